@@ -1,0 +1,24 @@
+"""A TurtleBot3 learns to navigate from its camera and lidar."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+import gymnasium
+
+if TYPE_CHECKING:
+    from srl_nav.training.agent import Agent
+
+__version__ = "0.1.0"
+
+gymnasium.register("srl_nav/Navigation-v0", entry_point="srl_nav.sim.env:NavigationEnv")
+
+
+def load_agent(run: str | os.PathLike[str]) -> Agent:
+    """Return the trained agent of a run folder."""
+    # Imported here so that `import srl_nav` does not start TensorFlow.
+    from srl_nav.training.agent import Agent
+    from srl_nav.training.run_folder import Run
+
+    return Agent.from_model(Run.open(run).load_model())

@@ -1,0 +1,1 @@
+"""Metrics and figures. They may see the true pose; nothing here feeds a learner."""

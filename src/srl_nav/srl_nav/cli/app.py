@@ -1,0 +1,28 @@
+"""The command tree, and the one place where faults become a line and an exit status."""
+
+import signal
+import sys
+
+import typer
+
+from srl_nav.cli import evaluate, train, world
+from srl_nav.errors import SrlNavError
+
+app = typer.Typer(
+    help="Teach a TurtleBot3 to navigate from its camera and lidar.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("train")(train.train)
+app.command("eval")(evaluate.evaluate)
+app.add_typer(world.app, name="world")
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # save the run, as for Ctrl-C
+    try:
+        app()
+    except (SrlNavError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,24 @@
+"""Options that several commands share."""
+
+from enum import Enum
+from typing import Annotated, Any
+
+import typer
+
+
+class Place(str, Enum):
+    fixed = "fixed"
+    random = "random"
+
+
+WORLD_HELP = "small, large, l_shape, obstacle, realistic, boxes or a world file."
+ParamsOption = Annotated[str, typer.Option("--params", help="default, thesis or a parameter file.")]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one parameter; may be repeated.")
+]
+StartOption = Annotated[Place | None, typer.Option(help="Start at the world's home pose, or anywhere.")]
+GoalOption = Annotated[Place | None, typer.Option(help="Drive to the world's goal, or to anywhere.")]
+
+
+def placements(start: Place | None, goal: Place | None) -> dict[str, Any]:
+    return {key: place.value for key, place in (("task.start", start), ("task.goal", goal)) if place}

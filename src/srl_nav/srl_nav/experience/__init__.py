@@ -1,0 +1,1 @@
+"""What the robot has been through: steps, replay, and the room as its own scans show it."""

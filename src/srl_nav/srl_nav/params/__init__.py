@@ -1,0 +1,1 @@
+"""The one parameter schema, shared by the CLI and the nodes."""

@@ -1,0 +1,84 @@
+"""Parameter files in ROS's `ros__parameters` form, and overrides of single keys."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from srl_nav.errors import InputError
+from srl_nav.params.schema import Params
+from srl_nav.yaml_file import find_file, parse_yaml, read_mapping, to_yaml, validate
+
+_EVERY_NODE = "/**"
+# ROS reads this as the name of a node that does not exist, so the file stays a valid parameter file.
+_WORLD_PREFIX = "/world/"
+
+
+def load_params(
+    name: str | Path = "default", world: str | None = None, overrides: Mapping[str, Any] | None = None
+) -> Params:
+    """The schema's defaults, then the file, then its section for the named world, then `overrides`."""
+    path = find_file(name, "params")
+    sections = {key: _section_values(path, key, body) for key, body in read_mapping(path).items()}
+    shared = sections.pop(_EVERY_NODE, {})
+    for key, values in sections.items():
+        from_flat(shared | values, f"{path}: {key}")
+    params = from_flat(shared | sections.get(f"{_WORLD_PREFIX}{world}", {}), path)
+    return override(params, overrides or {})
+
+
+def override(params: Params, overrides: Mapping[str, Any], source: str = "override") -> Params:
+    """A copy with these dotted keys changed."""
+    return from_flat(to_flat(params) | dict(overrides), source)
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    """`KEY=VALUE` texts as overrides."""
+    overrides = {}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set {setting}: expected KEY=VALUE, such as policy.epsilon=0.2")
+        overrides[key.strip().removesuffix(":")] = parse_yaml(value, f"--set {key}")
+    return overrides
+
+
+def to_flat(params: Params) -> dict[str, Any]:
+    """Values by dotted key, as ROS names parameters."""
+    groups = params.model_dump()
+    return {f"{group}.{key}": value for group, values in groups.items() for key, value in values.items()}
+
+
+def from_flat(values: Mapping[str, Any], source: str | Path) -> Params:
+    groups: dict[str, dict[str, Any]] = {}
+    for dotted, value in values.items():
+        group, _, key = dotted.partition(".")
+        if not key:
+            homes = [name for name in to_flat(Params()) if name.endswith(f".{group}")]
+            hint = f"did you mean {' or '.join(homes)}?" if homes else "keys look like policy.epsilon"
+            raise InputError(f"{source}: {dotted}: unknown key; {hint}")
+        groups.setdefault(group, {})[key] = value
+    return validate(Params, groups, source)
+
+
+def params_to_yaml(params: Params) -> str:
+    return to_yaml({_EVERY_NODE: {"ros__parameters": params.model_dump()}})
+
+
+def _section_values(path: Path, section: Any, body: Any) -> dict[str, Any]:
+    if section != _EVERY_NODE and not str(section).startswith(_WORLD_PREFIX):
+        raise InputError(f"{path}: {section}: unknown key; parameters go under `/**:` and `ros__parameters:`")
+    if not isinstance(body, dict) or list(body) != ["ros__parameters"]:
+        raise InputError(f"{path}: {section}: must hold `ros__parameters:` and nothing else")
+    groups = body["ros__parameters"] or {}
+    if not isinstance(groups, dict):
+        raise InputError(f"{path}: {section}.ros__parameters: expected lines of `key: value`")
+    values: dict[str, Any] = {}
+    for group, content in groups.items():
+        if content is None and group in Params.model_fields:
+            continue  # every line of the group is commented out
+        nested = isinstance(content, dict)
+        entries = {f"{group}.{key}": content[key] for key in content} if nested else {str(group): content}
+        if repeated := entries.keys() & values.keys():
+            raise InputError(f"{path}: {min(repeated)}: given twice")
+        values |= entries
+    return values

@@ -1,0 +1,207 @@
+"""Every parameter, with its meaning and range. The defaults are the `default` recipe."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from srl_nav.params.graph import GraphParams
+from srl_nav.yaml_file import Section
+
+
+def _as_list(value: Any) -> Any:
+    """Let `camera,lidar` and a lone `128` stand for lists."""
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",")]
+    return [value] if isinstance(value, int | float) else value
+
+
+Listed = BeforeValidator(_as_list)
+Placement = Literal["fixed", "random"]
+Sensor = Literal["camera", "lidar"]
+LayerSizes = Annotated[list[Annotated[int, Field(ge=1, le=4096)]], Listed, Field(min_length=1, max_length=8)]
+
+
+class RobotParams(Section):
+    """The robot's build, measured from the centre of the axle on the floor. Defaults: a Waffle Pi."""
+
+    radius: float = Field(0.24, ge=0.05, le=1.0, description="Circle that the body sweeps, m")
+    wheel_separation: float = Field(0.287, ge=0.05, le=2.0, description="Distance between the wheels, m")
+    max_speed: float = Field(0.26, ge=0.01, le=2.0, description="Speed limit, m/s")
+    max_turn_rate: float = Field(1.82, ge=0.01, le=10.0, description="Turn rate limit, rad/s")
+    lidar_x: float = Field(-0.064, ge=-1.0, le=1.0, description="Lidar ahead of the axle, m")
+    lidar_z: float = Field(0.132, ge=0.01, le=2.0, description="Lidar above the floor, m")
+    camera_x: float = Field(0.076, ge=-1.0, le=1.0, description="Camera ahead of the axle, m")
+    camera_z: float = Field(0.103, ge=0.01, le=2.0, description="Camera above the floor, m")
+    camera_fov: float = Field(1.056, ge=0.1, le=3.0, description="Width of the camera's view, rad")
+
+
+class SimParams(Section):
+    """The built-in simulator. No learner reads these."""
+
+    lidar_beams: int = Field(360, ge=40, le=4000, description="Beams in a raw scan")
+    image_scale: int = Field(1, ge=1, le=20, description="Raw images are 32x24 times this; 20 is 640x480")
+    wheel_noise: float = Field(0.03, ge=0.0, le=0.3, description="Sigma of each wheel's slip in a step")
+    range_noise: float = Field(0.01, ge=0.0, le=0.5, description="Sigma of a range, m")
+    pixel_noise: float = Field(0.007, ge=0.0, le=0.5, description="Sigma of a pixel, as a share of white")
+    wheel_mismatch: float = Field(
+        0.0, ge=-0.2, le=0.2, description="Share by which the right wheel is larger than odometry assumes"
+    )
+    odometry_scale: float = Field(1.0, ge=0.5, le=2.0, description="Reported wheel travel over true travel")
+
+
+class TaskParams(Section):
+    """Actions, rewards and the rules of an episode."""
+
+    start: Placement = Field("random", description="Start at the world's home pose, or anywhere")
+    goal: Placement = Field("random", description="Drive to the world's goal, or to anywhere")
+    speeds: Annotated[list[float], Listed] = Field(
+        [0.25, 0.25, 0.25, 0.1, 0.1, 0.1, 0.0, 0.0, 0.0, 0.0],
+        min_length=2,
+        max_length=100,
+        description="Speed of each action, m/s",
+    )
+    turn_rates: Annotated[list[float], Listed] = Field(
+        [0.0, 0.45, -0.45, 0.0, 0.8, -0.8, 0.45, -0.45, 1.4, -1.4],
+        description="Turn rate of each action, rad/s, positive to the left",
+    )
+    action_mode: Literal["timed", "setpoint"] = Field(
+        "timed", description="Hold an action for the step interval, or until the speed is near its setpoint"
+    )
+    step_interval: float = Field(0.6, ge=0.05, le=5.0, description="Length of a timed action, s")
+    max_steps: int = Field(300, ge=1, le=100_000, description="Steps after which an episode times out")
+    goal_radius: float = Field(0.125, ge=0.01, le=0.45, description="Distance that counts as arrival, m")
+    reward: Literal["distance", "bearing"] = Field("distance", description="What the step penalty grows with")
+    reward_scale: float = Field(
+        0.0, ge=0.0, le=5.0, description="The a in 1 - exp(a x); 0 fits it to the largest possible x"
+    )
+    goal_reward: float = Field(20.0, ge=0.0, le=1e4, description="Reward for reaching the goal")
+    crash_reward: float = Field(-20.0, ge=-1e4, le=0.0, description="Reward for a crash")
+
+
+class RepresentationParams(Section):
+    """Where the state comes from, and how the thesis's encoder is fitted."""
+
+    method: Literal["motion", "priors", "ground_truth", "untrained", "end_to_end"] = Field(
+        "motion", description="The motion prior, the thesis's four priors, or a baseline"
+    )
+    sensors: Annotated[list[Sensor], Listed] = Field(
+        ["camera", "lidar"], min_length=1, max_length=2, description="What the encoder sees"
+    )
+    state_size: int = Field(5, ge=1, le=1000, description="Length of the state, where it is not a pose")
+    pairing: Literal["reward", "action"] = Field(
+        "reward", description="Pair steps by change of reward (the thesis) or action (Jonschkowski and Brock)"
+    )
+    temporal_weight: float = Field(3.0, ge=0.0, le=1e4, description="Weight of temporal coherence")
+    proportionality_weight: float = Field(15.0, ge=0.0, le=1e4, description="Weight of proportionality")
+    repeatability_weight: float = Field(15.0, ge=0.0, le=1e4, description="Weight of repeatability")
+    causality_weight: float = Field(15.0, ge=0.0, le=1e4, description="Weight of causality")
+    similar_reward: float = Field(
+        0.0001, ge=0.0, le=100.0, description="Changes of reward this close count as equal"
+    )
+    different_reward: float = Field(
+        0.3, ge=0.0, le=100.0, description="Rewards further apart count as different in `reward` pairing"
+    )
+    learning_rate: float = Field(0.001, ge=1e-8, le=1.0, description="Adam's step size")
+    l2: float = Field(0.003, ge=0.0, le=1.0, description="Weight of the sum of squared weights")
+    batches: int = Field(120, ge=1, le=1_000_000, description="Batches in an update")
+    batch_size: int = Field(256, ge=2, le=2048, description="Steps in a batch")
+    buffer: int = Field(20_000, ge=10, le=1_000_000, description="Latest steps that an update draws on")
+    updates: int = Field(3, ge=1, le=10_000, description="Number of updates")
+    update_every: int = Field(
+        20, ge=1, le=100_000, description="Episodes between updates; actions are random until the first"
+    )
+    stabilise: bool = Field(
+        True, description="After an update, normalise the state and align it to the previous one"
+    )
+
+
+class MotionParams(Section):
+    """The motion prior."""
+
+    batches: int = Field(3000, ge=1, le=1_000_000, description="Batches in the first fit")
+    refit_every: int = Field(5000, ge=100, le=1_000_000, description="Robot steps between fits")
+    refit_effort: float = Field(
+        0.5, ge=0.01, le=10.0, description="Batches and practice in a refit, as a share of the first fit's"
+    )
+
+
+class PolicyParams(Section):
+    """The double DQN that learns from the robot's own steps."""
+
+    hidden: LayerSizes = Field([128, 128], description="Sizes of the hidden layers")
+    learning_rate: float = Field(0.001, ge=1e-8, le=1.0, description="Adam's step size")
+    l2: float = Field(0.0, ge=0.0, le=1.0, description="Weight of the sum of squared weights")
+    gamma: float = Field(0.97, ge=0.0, le=0.9999, description="Discount a step")
+    epsilon: float = Field(0.2, ge=0.0, le=1.0, description="Chance of starting a random action")
+    max_repeat: int = Field(4, ge=1, le=100, description="A random action is held for up to this many steps")
+    lidar_aid: bool = Field(False, description="Turn in place of a random action when the front is blocked")
+    batch_size: int = Field(256, ge=1, le=8192, description="Steps in the batch that follows each robot step")
+    buffer: int = Field(10_000, ge=10, le=1_000_000, description="Latest steps that a batch draws on")
+    n_step: int = Field(3, ge=1, le=20, description="Rewards summed before bootstrapping")
+    reencode: bool = Field(True, description="Encode the replay again after an encoder update")
+
+
+class PracticeParams(Section):
+    """The double DQN that practises in a model of the room, where the state is a pose."""
+
+    enabled: bool = Field(True, description="Let `ground_truth` practise too; `motion` always does")
+    hidden: LayerSizes = Field([128, 128, 128], description="Sizes of the hidden layers")
+    updates: int = Field(12_000, ge=1, le=10_000_000, description="Q updates in the first fit")
+    gamma: float = Field(0.85, ge=0.0, le=0.99, description="Discount a step")
+    margin: float = Field(0.03, ge=0.0, le=0.1, description="Added to the robot's radius in practice, m")
+
+
+class TrainingParams(Section):
+    """How long a run lasts."""
+
+    seed: int = Field(0, ge=0, le=2**31 - 1, description="Seed of everything random in training")
+    steps: int = Field(10_000, ge=0, le=100_000_000, description="Stop after this many steps; 0 is no limit")
+    episodes: int = Field(0, ge=0, le=10_000_000, description="Stop after this many episodes; 0 is no limit")
+    check_every: int = Field(25, ge=1, le=1_000_000, description="Episodes between greedy checks")
+    check_episodes: int = Field(50, ge=0, le=10_000, description="Episodes in a check; 0 makes none")
+
+
+class Params(Section):
+    robot: RobotParams = RobotParams()
+    sim: SimParams = SimParams()
+    task: TaskParams = TaskParams()
+    representation: RepresentationParams = RepresentationParams()
+    motion: MotionParams = MotionParams()
+    policy: PolicyParams = PolicyParams()
+    practice: PracticeParams = PracticeParams()
+    training: TrainingParams = TrainingParams()
+    graph: GraphParams = GraphParams()
+
+    @property
+    def practises(self) -> bool:
+        """Whether the robot explores in one unbroken drive, and the policy learns in a model of the room."""
+        method = self.representation.method
+        return method == "motion" or (method == "ground_truth" and self.practice.enabled)
+
+    @property
+    def state_is_pose(self) -> bool:
+        return self.representation.method in ("motion", "ground_truth")
+
+    @property
+    def sees_true_pose(self) -> bool:
+        return self.representation.method == "ground_truth"
+
+    @model_validator(mode="after")
+    def _check_together(self) -> "Params":
+        speeds, turn_rates = self.task.speeds, self.task.turn_rates
+        if len(speeds) != len(turn_rates):
+            raise ValueError(f"task.turn_rates: {len(turn_rates)} values for {len(speeds)} speeds")
+        if max(map(abs, speeds)) > self.robot.max_speed:
+            raise ValueError(f"task.speeds: above robot.max_speed, {self.robot.max_speed}")
+        if max(map(abs, turn_rates)) > self.robot.max_turn_rate:
+            raise ValueError(f"task.turn_rates: above robot.max_turn_rate, {self.robot.max_turn_rate}")
+        spins = [turn for speed, turn in zip(speeds, turn_rates, strict=True) if speed == 0]
+        if (self.practises or self.policy.lidar_aid) and not min(spins, default=0) < 0 < max(spins, default=0):
+            raise ValueError("task.turn_rates: exploring needs a left and a right turn at speed 0")
+        if not self.training.steps and not self.training.episodes:
+            raise ValueError("training.steps: it and training.episodes are both 0, so training would not end")
+        if self.practises and not self.training.steps:
+            raise ValueError("training.steps: this recipe learns from one unbroken drive; give it steps")
+        if self.practises and self.task.action_mode != "timed":
+            raise ValueError("task.action_mode: practice in a model of the room needs timed actions")
+        return self

@@ -1,0 +1,1 @@
+"""Double DQN, the inputs that it acts on, and exploration."""

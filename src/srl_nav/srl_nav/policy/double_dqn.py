@@ -1,0 +1,69 @@
+"""Double Q-learning. Names carry their time: `tm1` is the step before `t`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from srl_nav.errors import FitError
+from srl_nav.networks import adam, compiled, dense, keras, squared_weights, tf
+
+
+def q_head(features: keras.KerasTensor, hidden: Sequence[int], actions: int, rng: np.random.Generator) -> keras.KerasTensor:
+    for size in hidden:
+        features = dense(size, rng, "relu")(features)
+    return dense(actions, rng)(features)
+
+
+def double_q_target(r_t: tf.Tensor, discount_t: tf.Tensor, q_t: tf.Tensor, target_q_t: tf.Tensor) -> tf.Tensor:
+    """The online network picks the next action, and the target network values it."""
+    return r_t + discount_t * _of_action(target_q_t, tf.argmax(q_t, axis=-1))
+
+
+def _of_action(q: tf.Tensor, actions: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_sum(q * tf.one_hot(actions, q.shape[-1]), axis=-1)
+
+
+class DoubleDqn:
+    """Trains `network`, which takes a list of inputs, against `target`, a network of the same build."""
+
+    def __init__(self, network: keras.Model, target: keras.Model, learning_rate: float, l2: float) -> None:
+        self._network, self._target, self._l2 = network, target, l2
+        self.optimiser = adam(network, learning_rate)
+        self._step = compiled(self._descend, xla=XLA)
+        self.copy_to_target()
+
+    def copy_to_target(self) -> None:
+        for target, online in zip(self._target.weights, self._network.weights, strict=True):
+            target.assign(online)
+
+    def update(
+        self,
+        s_tm1: Sequence[np.ndarray],
+        a_tm1: np.ndarray,
+        r_t: np.ndarray,
+        discount_t: np.ndarray,
+        s_t: Sequence[np.ndarray],
+        weights: np.ndarray | float = 1.0,
+    ) -> np.ndarray:
+        """One step of Adam on the weighted squared error. Returns each row's error."""
+        scalars = np.empty((len(a_tm1), 4), np.float32)  # one array is cheaper to hand over than four
+        scalars[:, 0], scalars[:, 1], scalars[:, 2], scalars[:, 3] = a_tm1, r_t, discount_t, weights
+        errors = self._step(scalars, *s_tm1, *s_t)
+        if not np.isfinite(errors.sum()):
+            raise FitError("the Q-network's loss is not finite; lower policy.learning_rate")
+        return errors
+
+    def _descend(self, scalars: tf.Tensor, *inputs: tf.Tensor) -> tf.Tensor:
+        s_tm1, s_t = list(inputs[: len(inputs) // 2]), list(inputs[len(inputs) // 2 :])
+        a_tm1, r_t, discount_t, row_weights = tf.unstack(scalars, 4, axis=1)
+        target = double_q_target(r_t, discount_t, self._network(s_t), self._target(s_t))
+        weights = self._network.trainable_weights
+        with tf.GradientTape() as tape:
+            errors = target - _of_action(self._network(s_tm1, training=True), tf.cast(a_tm1, tf.int32))
+            loss = tf.reduce_mean(row_weights * tf.square(errors))
+            if self._l2:
+                loss += self._l2 * squared_weights(self._network)
+        self.optimiser.apply(tape.gradient(loss, weights), weights)
+        return errors
+import os
+XLA=os.environ.get("XLA")=="1"

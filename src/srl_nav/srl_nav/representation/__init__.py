@@ -1,0 +1,1 @@
+"""Encoders, the priors that train them, and the state that they give while driving."""

@@ -1,0 +1,61 @@
+"""What every source of a state offers, and the sources that need no training."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from srl_nav.errors import InputError
+from srl_nav.geometry import pose_to_state
+from srl_nav.sensing.observation import Observation
+
+
+class Estimate(NamedTuple):
+    """What the policy acts on."""
+
+    state: np.ndarray
+    scan: np.ndarray
+    trouble: str = ""  # why the state must not be driven on; empty when it may be
+    blind: bool = False  # the lidar shows nothing, so not even turning on the spot is safe
+
+
+class Tracker:
+    """Follows one episode. This one keeps nothing: the state is the encoder's output."""
+
+    def update(self, observation: Observation, output: np.ndarray) -> Estimate:
+        return Estimate(output, observation.scan)
+
+
+class Encoder:
+    """Observation to state."""
+
+    state_size: int
+
+    def outputs(self, batch: Observation) -> np.ndarray:
+        """One row for each observation, for a tracker to finish."""
+        raise NotImplementedError
+
+    def states(self, batch: Observation) -> np.ndarray:
+        """The state of each observation on its own."""
+        return self.outputs(batch)
+
+    def new_tracker(self) -> Tracker:
+        return Tracker()
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """All that was learned."""
+        return {}
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """The reverse of `arrays`."""
+
+
+class GroundTruth(Encoder):
+    """The baseline whose state is the true (x, y, cos, sin)."""
+
+    state_size = 4
+
+    def outputs(self, batch: Observation) -> np.ndarray:
+        if batch.true_pose is None:
+            raise InputError("a ground-truth agent needs `true_pose`: use the run's params.yaml for the source")
+        return pose_to_state(batch.true_pose)

@@ -1,0 +1,58 @@
+"""The thesis's camera and lidar encoder (its figure 4.2)."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from srl_nav.networks import dense, he_normal, inference, keras, layer_seed, load_weights, weights_of
+from srl_nav.params.schema import RepresentationParams
+from srl_nav.representation.encoder import Encoder
+from srl_nav.sensing.image import IMAGE_SHAPE
+from srl_nav.sensing.observation import Observation
+from srl_nav.sensing.scan import BEAMS, MAX_RANGE
+
+_OUTPUT_NOISE = 1e-6
+
+
+def build_network(params: RepresentationParams, rng: np.random.Generator) -> keras.Model:
+    layers, size = keras.layers, params.state_size
+    image, scan = keras.Input(IMAGE_SHAPE, dtype="uint8"), keras.Input((BEAMS,))
+    branches = []
+    if "camera" in params.sensors:
+        x = layers.Rescaling(1 / 255)(image)
+        x = layers.Conv2D(16, 3, strides=2, activation="relu", kernel_initializer=he_normal(rng))(x)
+        # An update is 120 batches; Keras's usual momentum would leave the averages a third untrained.
+        x = layers.BatchNormalization(momentum=0.9)(x)
+        x = layers.Conv2D(16, 3, strides=2, activation="relu", kernel_initializer=he_normal(rng))(x)
+        branches.append(dense(size, rng)(dense(64, rng, "relu")(layers.Flatten()(x))))
+    if "lidar" in params.sensors:
+        x = layers.Reshape((BEAMS, 1))(layers.Rescaling(1 / MAX_RANGE)(scan))
+        x = layers.Conv1D(16, 5, activation="relu", kernel_initializer=he_normal(rng))(x)
+        branches.append(dense(size, rng)(layers.Flatten()(x)))
+    state = dense(size, rng)(layers.Concatenate()(branches))
+    return keras.Model([image, scan], layers.GaussianNoise(_OUTPUT_NOISE, seed=layer_seed(rng))(state))
+
+
+class ThesisEncoder(Encoder):
+    """The network, then an affine map that stays the identity unless updates are stabilised."""
+
+    def __init__(self, params: RepresentationParams, rng: np.random.Generator) -> None:
+        self.state_size = params.state_size
+        self.network = build_network(params, rng)
+        self.matrix = np.eye(self.state_size, dtype=np.float32)
+        self.offset = np.zeros(self.state_size, np.float32)
+        self._run = inference(self.network)
+
+    def unaligned(self, batch: Observation) -> np.ndarray:
+        return self._run(batch.image, batch.scan)
+
+    def outputs(self, batch: Observation) -> np.ndarray:
+        return self.unaligned(batch) @ self.matrix + self.offset
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return weights_of(self.network, "encoder") | {"encoder.matrix": self.matrix, "encoder.offset": self.offset}
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> None:
+        load_weights(self.network, arrays, "encoder")
+        self.matrix = arrays["encoder.matrix"].reshape(self.matrix.shape)
+        self.offset = arrays["encoder.offset"].reshape(self.offset.shape)

@@ -1,0 +1,43 @@
+"""What the robot perceives at one moment."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from srl_nav.errors import InputError
+from srl_nav.sensing.image import IMAGE_SHAPE, reduce_image
+from srl_nav.sensing.scan import BEAMS, RawScan, reduce_scan
+
+
+class Observation(NamedTuple):
+    """One observation or, with a leading axis on every field, a batch."""
+
+    image: np.ndarray  # 24x32x3, uint8, RGB
+    scan: np.ndarray  # 40 ranges, float32, beam 0 straight ahead, counter-clockwise
+    odom: np.ndarray  # x, y, yaw by wheel odometry, float32
+    true_pose: np.ndarray | None = None  # in the home frame; given to the ground-truth baseline alone
+
+    @classmethod
+    def from_dict(cls, obs: Mapping[str, np.ndarray]) -> "Observation":
+        """From the Gymnasium environment's form."""
+        for key, shape in (("image", IMAGE_SHAPE), ("scan", (BEAMS,)), ("odom", (3,))):
+            if key not in obs or np.shape(obs[key]) != shape:
+                raise InputError(f"observation: {key}: expected an array of shape {shape}")
+        scan, odom = np.asarray(obs["scan"], np.float32), np.asarray(obs["odom"], np.float32)
+        return cls(np.asarray(obs["image"], np.uint8), scan, odom, obs.get("true_pose"))
+
+    @classmethod
+    def stack(cls, observations: Sequence["Observation"]) -> "Observation":
+        images, scans, odoms, true_poses = zip(*observations, strict=True)
+        poses = None if true_poses[0] is None else np.array(true_poses)
+        return cls(np.array(images), np.array(scans), np.array(odoms), poses)
+
+    def take(self, rows: np.ndarray | slice) -> "Observation":
+        """These rows of a batch."""
+        poses = None if self.true_pose is None else self.true_pose[rows]
+        return Observation(self.image[rows], self.scan[rows], self.odom[rows], poses)
+
+
+def observe(rgb: np.ndarray, scan: RawScan, odom: Sequence[float]) -> Observation:
+    return Observation(reduce_image(rgb), reduce_scan(scan), np.array(odom, np.float32))

@@ -1,0 +1,77 @@
+"""Reduces any lidar's scan to 40 ranges at fixed angles."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from srl_nav.errors import InputError
+
+BEAMS = 40
+MIN_RANGE = 0.12
+MAX_RANGE = 5.0
+BEAM_ANGLES = np.arange(BEAMS) * (2 * np.pi / BEAMS)
+_BEAM_DIRECTIONS = np.stack([np.cos(BEAM_ANGLES), np.sin(BEAM_ANGLES)], axis=-1)
+
+
+class RawScan(NamedTuple):
+    """The fields of a `sensor_msgs/LaserScan` that matter. A clockwise lidar has a negative increment."""
+
+    ranges: np.ndarray
+    angle_min: float
+    angle_increment: float
+    range_min: float = MIN_RANGE
+    range_max: float = MAX_RANGE
+
+
+def clean_ranges(scan: RawScan) -> np.ndarray:
+    """Each beam's range within our limits, or NaN where it measured nothing.
+
+    +inf is open space and -inf is a surface too close to measure. NaN and 0 are gaps: real lidars
+    report them both for open space and for a lost echo.
+    """
+    ranges = np.asarray(scan.ranges, np.float32)
+    cleaned = np.clip(ranges, MIN_RANGE, MAX_RANGE)
+    cleaned[ranges > scan.range_max] = MAX_RANGE
+    cleaned[(ranges <= 0) & np.isfinite(ranges)] = np.nan
+    return cleaned
+
+
+def reduce_scan(scan: RawScan) -> np.ndarray:
+    """For each of the 40 directions, the closest beam by angle within its sector that is not a gap.
+
+    A sector of nothing but gaps, or outside the lidar's view, reads as open space.
+    """
+    ranges = np.asarray(scan.ranges, np.float32)
+    candidates, in_sector, all_covered = _sectors(len(ranges), scan.angle_min, scan.angle_increment)
+    nearest = ranges[candidates[0]]
+    ordered = np.sort(nearest)  # NaN sorts last
+    if all_covered and ordered[0] >= MIN_RANGE and ordered[-1] <= min(scan.range_max, MAX_RANGE):
+        return nearest  # the usual case, at a fifth of the cost
+    values = clean_ranges(scan)[candidates]
+    usable = in_sector & ~np.isnan(values)
+    first = values[usable.argmax(axis=0), np.arange(BEAMS)]
+    return np.where(usable.any(axis=0), first, np.float32(MAX_RANGE))
+
+
+def scan_points(scans: np.ndarray, lidar_x: float) -> np.ndarray:
+    """Where the beams of reduced scans end, in the robot's frame. Open space gives NaN."""
+    ranges = np.where(scans < MAX_RANGE - 0.05, scans, np.nan)  # noise can pull open space under the limit
+    return ranges[..., None] * _BEAM_DIRECTIONS + (lidar_x, 0.0)
+
+
+@lru_cache(maxsize=64)
+def _sectors(count: int, angle_min: float, increment: float) -> tuple[np.ndarray, np.ndarray, bool]:
+    """Raw beams by closeness to each direction (rank x direction), and which lie in its sector."""
+    if count == 0:
+        raise InputError("scan: it has no ranges")
+    if increment == 0 or not math.isfinite(angle_min + increment):
+        raise InputError(f"scan: angle_min {angle_min} and angle_increment {increment} give no directions")
+    angles = angle_min + increment * np.arange(count)
+    offsets = np.abs((angles[:, None] - BEAM_ANGLES + np.pi) % (2 * np.pi) - np.pi)
+    reach = max(np.pi / BEAMS, abs(increment) / 2) + 1e-6
+    ranks = max(1, int((offsets <= reach).sum(axis=0).max()))
+    candidates = np.argsort(offsets, axis=0, kind="stable")[:ranks]
+    in_sector = np.take_along_axis(offsets, candidates, axis=0) <= reach
+    return candidates, in_sector, bool(in_sector[0].all())

@@ -1,0 +1,1 @@
+"""World files, the built-in simulator and the Gymnasium environment."""

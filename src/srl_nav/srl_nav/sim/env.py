@@ -1,0 +1,121 @@
+"""`srl_nav/Navigation-v0`: the simulator and the task behind Gymnasium's interface."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from srl_nav.errors import InputError
+from srl_nav.geometry import between, to_frame
+from srl_nav.params.loading import load_params
+from srl_nav.params.schema import Params, Placement
+from srl_nav.sensing.image import IMAGE_SHAPE
+from srl_nav.sensing.observation import observe
+from srl_nav.sensing.scan import BEAMS, MAX_RANGE
+from srl_nav.sim.simulator import Simulator
+from srl_nav.sim.world import World, load_world, world_name
+from srl_nav.task.actions import action_commands
+from srl_nav.task.episode import Episode
+
+Obs = dict[str, np.ndarray]
+_ANYWHERE = 1e6
+
+
+class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
+    """Actions are (v, w). With `roam`, there is no goal and no time limit: one drive from home."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 5}  # noqa: RUF012
+
+    def __init__(
+        self,
+        world: str | Path | World = "small",
+        params: str | Path | Params = "default",
+        start: Placement | None = None,
+        goal: Placement | None = None,
+        roam: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        if not isinstance(params, Params):
+            params = load_params(params, world_name(world.path if isinstance(world, World) else world))
+        self.params = params
+        self.world = world if isinstance(world, World) else load_world(world, params.robot.radius)
+        self._start: Placement = "fixed" if roam else start or params.task.start
+        self._goal: Placement = goal or params.task.goal
+        for name, placement in (("start", self._start), ("goal", self._goal)):
+            if placement not in ("fixed", "random"):
+                raise InputError(f"{name}: expected fixed or random, not {placement!r}")
+        self._roam, self._sees_true_pose = roam, params.sees_true_pose
+        self.render_mode = render_mode
+        self.simulator = Simulator(self.world, params)
+
+        limits = np.array([params.robot.max_speed, params.robot.max_turn_rate], np.float32)
+        self.action_space = spaces.Box(-limits, limits)
+        parts: dict[str, spaces.Space] = {
+            "image": spaces.Box(0, 255, IMAGE_SHAPE, np.uint8),
+            "scan": spaces.Box(0.0, MAX_RANGE, (BEAMS,)),
+            "odom": spaces.Box(-_ANYWHERE, _ANYWHERE, (3,)),
+            "goal": spaces.Box(-_ANYWHERE, _ANYWHERE, (2,)),
+        }
+        if self._sees_true_pose:
+            parts["true_pose"] = spaces.Box(-_ANYWHERE, _ANYWHERE, (3,))
+        self.observation_space = spaces.Dict(parts)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, dict]:
+        super().reset(seed=seed)
+        given = self._checked_options(options or {})
+        goal_choice = self.world.home[:2] if self._roam else given.get("goal", self._goal)
+        pose, goal = self.world.place(self.np_random, given.get("pose", self._start), goal_choice)
+        self.simulator.reset(pose, self.np_random)
+        self._episode = Episode(self.params.task, None if self._roam else goal, self.world.diagonal)
+        self._home_goal = to_frame(self.world.home, goal).astype(np.float32)
+        return self._observe(), {"pose": np.array(self.simulator.pose), "goal": np.array(goal)}
+
+    def step(self, action: np.ndarray) -> tuple[Obs, float, bool, bool, dict]:
+        speed, turn_rate = float(action[0]), float(action[1])
+        if not math.isfinite(speed + turn_rate):
+            raise InputError(f"action: ({speed}, {turn_rate}) is not finite")
+        simulator = self.simulator
+        simulator.execute(speed, turn_rate)
+        reward, outcome = self._episode.judge(simulator.pose, simulator.crashed)
+        info: dict[str, Any] = {"pose": np.array(simulator.pose)}
+        if outcome:
+            info["outcome"] = outcome
+        return self._observe(), reward, outcome in ("success", "crash"), outcome == "timeout", info
+
+    def render(self) -> Any:
+        return self._frame if self.render_mode == "rgb_array" else None
+
+    def _observe(self) -> Obs:
+        self._frame = self.simulator.image()
+        image, scan, odom, _ = observe(self._frame, self.simulator.scan(), self.simulator.odom)
+        obs = {"image": image, "scan": scan, "odom": odom, "goal": self._home_goal.copy()}
+        if self._sees_true_pose:
+            obs["true_pose"] = between(self.world.home, self.simulator.pose).astype(np.float32)
+        return obs
+
+    def _checked_options(self, options: dict[str, Any]) -> dict[str, tuple[float, ...]]:
+        sizes, checked = {"pose": 3, "goal": 2}, {}
+        for key, value in options.items():
+            if key not in sizes:
+                raise InputError(f"options: {key}: unknown key; expected pose or goal")
+            if np.shape(value) != (sizes[key],) or not np.isfinite(value).all():
+                raise InputError(f"options: {key}: expected {sizes[key]} finite numbers")
+            checked[key] = tuple(map(float, value))
+        if "pose" in checked:
+            self.world.require_clear(checked["pose"], "options: pose")
+        return checked
+
+
+class DiscreteActions(gymnasium.ActionWrapper):
+    """Offers the recipe's actions by number, for libraries that need a discrete set."""
+
+    def __init__(self, env: gymnasium.Env) -> None:
+        super().__init__(env)
+        self._commands = action_commands(env.get_wrapper_attr("params").task)
+        self.action_space = spaces.Discrete(len(self._commands))
+
+    def action(self, action: int) -> np.ndarray:
+        return self._commands[action]

@@ -1,0 +1,1 @@
+"""Actions, rewards and the rules of an episode."""

@@ -1,0 +1,1 @@
+"""Agents, learners, the training loop, the run folder and evaluation."""

@@ -1,0 +1,103 @@
+"""The thesis's schedule: Q learns at every step, and the encoder every so many episodes."""
+
+import numpy as np
+
+from srl_nav.experience.replay import Replay, n_step_returns
+from srl_nav.experience.transition import Transition
+from srl_nav.networks import keras
+from srl_nav.params.schema import Params
+from srl_nav.policy.double_dqn import DoubleDqn
+from srl_nav.representation.alignment import normalise_and_align
+from srl_nav.representation.prior_fitting import PriorFitter
+from srl_nav.representation.thesis_encoder import ThesisEncoder, build_network
+from srl_nav.sensing.observation import Observation
+from srl_nav.training.learners.base import Learner, Progress
+
+
+class AlternatingLearner(Learner):
+    def __init__(self, params: Params, progress: Progress) -> None:
+        super().__init__(params, progress)
+        method, encoder, policy = params.representation.method, self.agent.encoder, self.agent.policy
+        self._end_to_end = method == "end_to_end"
+        # The untrained encoder keeps the schedule, so that it differs from the priors in the fit alone.
+        self._has_updates = method in ("priors", "untrained")
+        self.ready = not self._has_updates
+        self._replay = Replay(max(params.policy.buffer, params.representation.buffer))
+        self._previous: Transition | None = None
+        self._episodes = 0
+        network, target = policy.network, policy.new_network(self.rng)
+        if isinstance(encoder, ThesisEncoder):
+            self._fitter = PriorFitter(encoder, params.representation)
+            if self._end_to_end:
+                network = self._joined(encoder.network, network)
+                target = self._joined(build_network(params.representation, self.rng), target)
+        self._dqn = DoubleDqn(network, target, params.policy.learning_rate, params.policy.l2)
+
+    def observe(self, transition: Transition) -> None:
+        self.steps += 1
+        self._store(transition)
+        self.update_q()
+        if transition.outcome is None:
+            return
+        self._dqn.copy_to_target()
+        self._episodes += 1
+        schedule = self.params.representation
+        if self._has_updates and self._episodes % schedule.update_every == 0 and len(self.fits) < schedule.updates:
+            self._update_encoder()
+
+    def update_q(self) -> None:
+        settings, replay = self.params.policy, self._replay
+        rows = replay.sample(self.rng, settings.batch_size, settings.buffer)
+        r_t, discount_t, last = n_step_returns(replay, rows, settings.n_step, settings.gamma)
+        self._dqn.update(self._inputs(rows, ""), replay["action"][rows], r_t, discount_t, self._inputs(last, "next_"))
+
+    def _store(self, step: Transition) -> None:
+        previous = self._previous if step.follows(self._previous) else None
+        if previous:
+            self._replay["continued"][self._replay.latest(1)] = True
+        both = Observation.stack([step.observation, step.next_observation])
+        states = self.agent.encoder.states(both)
+        row = {
+            "goal": np.array([step.goal], np.float32),
+            "action": np.array([step.action]),
+            "reward": np.array([step.reward], np.float32),
+            "reward_change": np.array([step.reward - previous.reward if previous else np.nan]),
+            "terminal": np.array([step.outcome in ("success", "crash")]),
+            "continued": np.array([False]),
+        }
+        for name, values in (("image", both.image), ("scan", both.scan), ("state", states)):
+            row[name], row[f"next_{name}"] = values[:1], values[1:]
+        self._replay.add(row)
+        self._previous = step
+
+    def _inputs(self, rows: np.ndarray, prefix: str) -> list[np.ndarray]:
+        replay = self._replay
+        if self._end_to_end:
+            return [replay[f"{prefix}image"][rows], replay[f"{prefix}scan"][rows], replay["goal"][rows]]
+        return [self.agent.policy.features(replay[f"{prefix}state"][rows], replay["goal"][rows])]
+
+    def _joined(self, encoder: keras.Model, q_network: keras.Model) -> keras.Model:
+        """One network from the sensors to Q, sharing the weights of the two."""
+        goal, state = keras.Input((2,)), encoder.output
+        features = keras.layers.Concatenate()([state, goal]) if self.agent.policy.sees_goal else state
+        return keras.Model([*encoder.inputs, goal], q_network([features]))
+
+    def _update_encoder(self) -> None:
+        encoder, settings = self.agent.encoder, self.params.representation
+        assert isinstance(encoder, ThesisEncoder)
+        self.progress("Fitting the encoder", 0.0)
+        seen = self._observations("")
+        previous = encoder.states(seen) if self.fits else None
+        losses = self._fitter.update(self._replay, self.rng) if settings.method == "priors" else {}
+        if settings.stabilise:
+            encoder.matrix, encoder.offset = normalise_and_align(encoder.unaligned(seen), previous)
+        if self.params.policy.reencode:
+            for prefix in ("", "next_"):
+                self._replay[f"{prefix}state"][: len(self._replay)] = encoder.states(self._observations(prefix))
+        self.fits.append({"episode": self._episodes, "step": self.steps, **losses})
+        self.ready = True
+
+    def _observations(self, prefix: str) -> Observation:
+        count = len(self._replay)
+        images, scans = self._replay[f"{prefix}image"][:count], self._replay[f"{prefix}scan"][:count]
+        return Observation(images, scans, np.zeros((count, 3), np.float32))

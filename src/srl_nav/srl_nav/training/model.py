@@ -1,0 +1,81 @@
+"""A matched encoder and Q-network as plain arrays, and their file. Loading runs no code from it."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from srl_nav.errors import FitError, InputError
+from srl_nav.params.loading import from_flat, to_flat
+from srl_nav.params.schema import Params
+from srl_nav.training.atomic import write_atomically
+
+FORMAT_VERSION = 1
+_MAX_BYTES = 1_000_000_000
+
+
+def require_known_format(header: Any, source: str | Path) -> None:
+    version = header.get("format_version") if isinstance(header, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"{source}: format_version: missing")
+    if version > FORMAT_VERSION:
+        raise InputError(f"{source}: format_version: {version} is newer than {FORMAT_VERSION}; upgrade srl_nav")
+
+
+@dataclass(frozen=True)
+class Model:
+    params: Params
+    arrays: Mapping[str, np.ndarray]
+
+    @cached_property
+    def id(self) -> str:
+        """Equal for equal weights."""
+        digest = hashlib.sha256()
+        for name in sorted(self.arrays):
+            digest.update(name.encode() + self.arrays[name].tobytes())
+        return digest.hexdigest()[:12]
+
+    @property
+    def is_finite(self) -> bool:
+        return all(np.isfinite(array).all() for array in self.arrays.values())
+
+    def to_bytes(self) -> bytes:
+        if not self.is_finite:
+            raise FitError("training gave weights that are not finite; the last good model is kept")
+        header = json.dumps({"format_version": FORMAT_VERSION, "params": to_flat(self.params)})
+        content = io.BytesIO()
+        np.savez(content, header=np.array(header), **self.arrays)
+        return content.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes, source: str | Path) -> "Model":
+        try:
+            if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).infolist()) > _MAX_BYTES:
+                raise ValueError(f"it unpacks to over {_MAX_BYTES:,} bytes")
+            arrays = dict(np.load(io.BytesIO(content), allow_pickle=False))
+            header = json.loads(str(arrays.pop("header")))
+        except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, MemoryError) as error:
+            raise InputError(f"{source}: damaged, or not a model: {error}") from None
+        require_known_format(header, source)
+        model = cls(from_flat(header.get("params", {}), source), arrays)
+        if not all(array.dtype.kind in "fiub" for array in arrays.values()) or not model.is_finite:
+            raise InputError(f"{source}: damaged: its weights are not all finite numbers")
+        return model
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, self.to_bytes())
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        try:
+            return cls.from_bytes(path.read_bytes(), path)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
