@@ -41,15 +41,18 @@ def squared_weights(network: keras.Model) -> tf.Tensor:
     return tf.add_n([tf.reduce_sum(tf.square(kernel)) for kernel in kernels])
 
 
-def compiled(function: Callable[..., tf.Tensor], xla: bool = False) -> Callable[..., np.ndarray]:
-    """`function` as a graph from NumPy arrays, of any number of rows, to one array."""
+def compiled(function: Callable[..., tf.Tensor]) -> Callable[..., np.ndarray]:
+    """`function` as a graph from NumPy arrays, of any number of rows, to one array.
+
+    It does not use XLA, which on a CPU runs these networks slower than the plain graph does.
+    """
     graph: Any = None
 
     def call(*arrays: np.ndarray) -> np.ndarray:
         nonlocal graph
         if graph is None:
             specs = [tf.TensorSpec((None, *array.shape[1:]), array.dtype) for array in arrays]
-            graph = tf.function(function, jit_compile=xla, autograph=False).get_concrete_function(*specs)
+            graph = tf.function(function, autograph=False).get_concrete_function(*specs)
         # The public call spends longer on checking its arguments than these networks take to run.
         return graph._call_flat([tf.constant(array) for array in arrays], graph.captured_inputs).numpy()
 

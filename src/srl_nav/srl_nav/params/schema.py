@@ -77,6 +77,11 @@ class TaskParams(Section):
     goal_reward: float = Field(20.0, ge=0.0, le=1e4, description="Reward for reaching the goal")
     crash_reward: float = Field(-20.0, ge=-1e4, le=0.0, description="Reward for a crash")
 
+    @property
+    def arrival_radius(self) -> float:
+        """Arrival by the learned pose. It is tighter than the goal, to leave room for that pose's error."""
+        return 0.75 * self.goal_radius
+
 
 class RepresentationParams(Section):
     """Where the state comes from, and how the thesis's encoder is fitted."""
@@ -106,9 +111,9 @@ class RepresentationParams(Section):
     batches: int = Field(120, ge=1, le=1_000_000, description="Batches in an update")
     batch_size: int = Field(256, ge=2, le=2048, description="Steps in a batch")
     buffer: int = Field(20_000, ge=10, le=1_000_000, description="Latest steps that an update draws on")
-    updates: int = Field(3, ge=1, le=10_000, description="Number of updates")
+    updates: int = Field(6, ge=1, le=10_000, description="Number of updates")
     update_every: int = Field(
-        20, ge=1, le=100_000, description="Episodes between updates; actions are random until the first"
+        40, ge=1, le=100_000, description="Episodes between updates; actions are random until the first"
     )
     stabilise: bool = Field(
         True, description="After an update, normalise the state and align it to the previous one"
@@ -145,8 +150,8 @@ class PracticeParams(Section):
     """The double DQN that practises in a model of the room, where the state is a pose."""
 
     enabled: bool = Field(True, description="Let `ground_truth` practise too; `motion` always does")
-    hidden: LayerSizes = Field([128, 128, 128], description="Sizes of the hidden layers")
-    updates: int = Field(12_000, ge=1, le=10_000_000, description="Q updates in the first fit")
+    hidden: LayerSizes = Field([128, 128], description="Sizes of the hidden layers")
+    updates: int = Field(5000, ge=1, le=10_000_000, description="Q updates in the first fit")
     gamma: float = Field(0.85, ge=0.0, le=0.99, description="Discount a step")
     margin: float = Field(0.03, ge=0.0, le=0.1, description="Added to the robot's radius in practice, m")
 

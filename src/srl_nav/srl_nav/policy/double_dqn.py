@@ -29,7 +29,7 @@ class DoubleDqn:
     def __init__(self, network: keras.Model, target: keras.Model, learning_rate: float, l2: float) -> None:
         self._network, self._target, self._l2 = network, target, l2
         self.optimiser = adam(network, learning_rate)
-        self._step = compiled(self._descend, xla=XLA)
+        self._step = compiled(self._descend)
         self.copy_to_target()
 
     def copy_to_target(self) -> None:
@@ -65,5 +65,3 @@ class DoubleDqn:
                 loss += self._l2 * squared_weights(self._network)
         self.optimiser.apply(tape.gradient(loss, weights), weights)
         return errors
-import os
-XLA=os.environ.get("XLA")=="1"

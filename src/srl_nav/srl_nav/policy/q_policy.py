@@ -21,7 +21,7 @@ class QPolicy:
         self._params, self._state_size = params, state_size
         self.sees_goal = params.task.goal == "random"
         self.network = self.new_network(rng)
-        self._run = inference(self.network)
+        self.q_of_features = inference(self.network)
 
     def new_network(self, rng: np.random.Generator) -> keras.Model:
         inputs, actions = self._state_size + 2 * self.sees_goal, len(self._params.task.speeds)
@@ -31,7 +31,7 @@ class QPolicy:
         return np.concatenate([states, goals], axis=1, dtype=np.float32) if self.sees_goal else states
 
     def q_values(self, states: np.ndarray, scans: np.ndarray, goals: np.ndarray) -> np.ndarray:
-        return self._run(self.features(states, goals))
+        return self.q_of_features(self.features(states, goals))
 
     def choose(self, q_values: np.ndarray, previous: int | None) -> int:
         return int(q_values.argmax())

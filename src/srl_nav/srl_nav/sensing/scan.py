@@ -12,7 +12,7 @@ BEAMS = 40
 MIN_RANGE = 0.12
 MAX_RANGE = 5.0
 BEAM_ANGLES = np.arange(BEAMS) * (2 * np.pi / BEAMS)
-_BEAM_DIRECTIONS = np.stack([np.cos(BEAM_ANGLES), np.sin(BEAM_ANGLES)], axis=-1)
+BEAM_DIRECTIONS = np.stack([np.cos(BEAM_ANGLES), np.sin(BEAM_ANGLES)], axis=-1)
 
 
 class RawScan(NamedTuple):
@@ -57,8 +57,13 @@ def reduce_scan(scan: RawScan) -> np.ndarray:
 
 def scan_points(scans: np.ndarray, lidar_x: float) -> np.ndarray:
     """Where the beams of reduced scans end, in the robot's frame. Open space gives NaN."""
-    ranges = np.where(scans < MAX_RANGE - 0.05, scans, np.nan)  # noise can pull open space under the limit
-    return ranges[..., None] * _BEAM_DIRECTIONS + (lidar_x, 0.0)
+    ranges = np.where(scans < MAX_RANGE, scans, np.nan)
+    return ranges[..., None] * BEAM_DIRECTIONS + (lidar_x, 0.0)
+
+
+def is_blind(scan: np.ndarray) -> bool:
+    """Whether a reduced scan has next to no echoes: the lidar is covered, stalled or in the open."""
+    return np.count_nonzero((scan > MIN_RANGE + 1e-3) & (scan < MAX_RANGE)) < 4
 
 
 @lru_cache(maxsize=64)

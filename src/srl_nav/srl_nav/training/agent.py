@@ -7,6 +7,8 @@ import numpy as np
 
 from srl_nav.errors import InputError
 from srl_nav.params.schema import Params
+from srl_nav.policy.goal_policy import GoalPolicy
+from srl_nav.representation.pose_encoder import PoseEncoder
 from srl_nav.policy.q_policy import QPolicy
 from srl_nav.representation.encoder import Encoder, Estimate, GroundTruth, Tracker
 from srl_nav.representation.thesis_encoder import ThesisEncoder
@@ -18,11 +20,13 @@ from srl_nav.training.model import Model
 def build_encoder(params: Params, rng: np.random.Generator) -> Encoder:
     if params.sees_true_pose:
         return GroundTruth()
+    if params.representation.method == "motion":
+        return PoseEncoder(params, rng)
     return ThesisEncoder(params.representation, rng)
 
 
 def build_policy(params: Params, state_size: int, rng: np.random.Generator) -> QPolicy:
-    return QPolicy(params, state_size, rng)
+    return (GoalPolicy if params.practises else QPolicy)(params, state_size, rng)
 
 
 @dataclass

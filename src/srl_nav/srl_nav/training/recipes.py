@@ -3,16 +3,18 @@
 import numpy as np
 
 from srl_nav.params.schema import Params
+from srl_nav.policy.coverage import CoverageExplorer
+from srl_nav.training.learners.practising import PractisingLearner
 from srl_nav.policy.epsilon_greedy import EpsilonGreedy
 from srl_nav.training.learners.alternating import AlternatingLearner
 from srl_nav.training.learners.base import Learner, Progress
 
 
 def build_learner(params: Params, progress: Progress) -> Learner:
-    return AlternatingLearner(params, progress)
+    return (PractisingLearner if params.practises else AlternatingLearner)(params, progress)
 
 
-def build_explorer(params: Params, episode: int) -> EpsilonGreedy:
+def build_explorer(params: Params, episode: int) -> CoverageExplorer | EpsilonGreedy:
     """One for each episode, seeded by its number, so that the graph and the CLI explore alike."""
     rng = np.random.default_rng([params.training.seed, episode, 1])
-    return EpsilonGreedy(params, rng)
+    return (CoverageExplorer if params.practises else EpsilonGreedy)(params, rng)

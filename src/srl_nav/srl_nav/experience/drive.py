@@ -1,0 +1,20 @@
+"""Observations in the order of driving, in stretches of unbroken odometry."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from srl_nav.sensing.observation import Observation
+
+
+class Drive(NamedTuple):
+    observations: Observation
+    stretch: np.ndarray  # which stretch each row belongs to, counting up from 0
+
+    def stretches(self) -> list[np.ndarray]:
+        """The rows of each stretch."""
+        return np.split(np.arange(len(self.stretch)), np.flatnonzero(np.diff(self.stretch)) + 1)
+
+    def steps(self) -> np.ndarray:
+        """The rows that the next row continues."""
+        return np.flatnonzero(np.diff(self.stretch) == 0)

@@ -1,0 +1,53 @@
+"""From a drive to an agent: sharpen the odometry, fit the encoder, practise."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from srl_nav.errors import FitError
+from srl_nav.experience.drive import Drive
+from srl_nav.experience.room import Room
+from srl_nav.experience.survey import Survey
+from srl_nav.policy.goal_policy import GoalPolicy
+from srl_nav.policy.practice import Practice
+from srl_nav.representation.motion_fitting import MIN_ROWS, MotionFitter
+from srl_nav.representation.pose_encoder import PoseEncoder
+from srl_nav.representation.sharpening import sharpen
+from srl_nav.training.agent import Agent
+from srl_nav.training.learners.base import Progress
+
+
+class DriveFitter:
+    """Trains one agent in place, as often as its drive grows."""
+
+    def __init__(self, agent: Agent, rng: np.random.Generator, progress: Progress) -> None:
+        assert isinstance(agent.policy, GoalPolicy)
+        self._encoder, self._policy, self._params = agent.encoder, agent.policy, agent.params
+        self._rng, self._progress = rng, progress
+        self._practice = Practice(agent.policy, agent.params, rng)
+        if isinstance(agent.encoder, PoseEncoder):
+            self._motion = MotionFitter(agent.encoder, agent.params)
+
+    def fit_encoder(self, drive: Drive, starts: Sequence[np.ndarray], effort: float = 1.0) -> dict[str, float]:
+        """`starts` holds each stretch's first pose in the home frame. The policy gets the new room too."""
+        seen, robot = drive.observations, self._params.robot
+        if len(seen.scan) < MIN_ROWS:
+            raise FitError(f"the drive is {len(seen.scan) - 1} steps long; a fit needs at least {MIN_ROWS}")
+        if not isinstance(self._encoder, PoseEncoder):
+            assert seen.true_pose is not None
+            survey = Survey(robot.lidar_x)
+            for pose, scan in zip(seen.true_pose, seen.scan, strict=True):
+                survey.add(pose, scan)
+            self._policy.set_room(Room(survey, robot.radius))
+            return {}
+        track = sharpen(drive, starts, robot.lidar_x, partial(self._progress, "Matching scans"))
+        self._encoder.room, self._encoder.calibration = Room(track.survey, robot.radius), track.calibration
+        self._policy.set_room(self._encoder.room)
+        batches = max(1, round(effort * self._params.motion.batches))
+        report = self._motion.fit(seen, track.poses, batches, self._rng, partial(self._progress, "Fitting the encoder"))
+        return report | {"scan_fit": float(np.median(track.fit))}
+
+    def fit_policy(self, effort: float = 1.0) -> dict[str, float]:
+        updates = max(1, round(effort * self._params.practice.updates))
+        return {"q_loss": self._practice.run(updates, partial(self._progress, "Practising"))}
