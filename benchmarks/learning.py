@@ -18,7 +18,14 @@ import numpy as np
 RESULTS = Path(__file__).parents[1] / "docs" / "results"
 SEEDS = (0, 1, 2)
 UNSEEN_ROOMS = range(10)  # the defaults were tuned on rooms 100 and up
-WORLDS = {"small": 2000, "boxes": 2000, "large": 10_000, "l_shape": 10_000, "obstacle": 10_000, "realistic": 10_000}
+WORLDS = {
+    "small": 2000,
+    "boxes": 2000,
+    "large": 10_000,
+    "l_shape": 10_000,
+    "obstacle": 10_000,
+    "realistic": 10_000,
+}
 METHOD = "representation.method"
 ONLINE = {"practice.enabled": False}
 NO_CHECKS = {"training.check_episodes": 0}
@@ -34,7 +41,9 @@ class Job:
 
 
 def curve(name: str, settings: dict[str, Any], *steps: int) -> Job:
-    return Job(name, "obstacle", settings=NO_CHECKS | settings | {"training.steps": steps[-1]}, score_at=steps[:-1])
+    return Job(
+        name, "obstacle", settings=NO_CHECKS | settings | {"training.steps": steps[-1]}, score_at=steps[:-1]
+    )
 
 
 SUITES = {
@@ -44,7 +53,9 @@ SUITES = {
         Job("large", "large", "thesis"),
     ],
     "fixed": [
-        Job("default", "small", settings={"task.start": "fixed", "task.goal": "fixed", "training.steps": 2000}),
+        Job(
+            "default", "small", settings={"task.start": "fixed", "task.goal": "fixed", "training.steps": 2000}
+        ),
     ],
     "random_starts": [
         Job(method, "small", settings=NO_CHECKS | ONLINE | {METHOD: method, "task.goal": "fixed"})
@@ -80,7 +91,9 @@ def run_job(task: tuple[str, Job, int]) -> tuple[str, dict[str, Any]]:
 
     suite, job, seed = task
     params = load_params(job.recipe, str(job.world), job.settings | {"training.seed": seed})
-    world = generate_room(job.world) if isinstance(job.world, int) else load_world(job.world, params.robot.radius)
+    world = (
+        generate_room(job.world) if isinstance(job.world, int) else load_world(job.world, params.robot.radius)
+    )
     scores = {}
 
     def score(learner_agent: Any, steps: int, drive: dict[str, np.ndarray]) -> dict[str, float]:
@@ -101,7 +114,9 @@ def run_job(task: tuple[str, Job, int]) -> tuple[str, dict[str, Any]]:
         drive = dict(np.load(run.path / "drive.npz")) if params.practises else {}
         row = {"name": job.name, "seed": seed, "steps": steps, **score(agent, steps, drive), **cost}
         row["training_crashes"] = sum(episode["outcome"] == "crash" for episode in run.read_table("episodes"))
-        row["checks"] = [[int(c["episode"]), int(c["step"]), float(c["success"])] for c in run.read_table("checks")]
+        row["checks"] = [
+            [int(c["episode"]), int(c["step"]), float(c["success"])] for c in run.read_table("checks")
+        ]
     views, poses = random_views(world, params)
     states = agent.encoder.states(views)
     row["r2"] = np.round(linear_r2(states, poses), 3).tolist()

@@ -7,7 +7,6 @@ from srl_nav.geometry import between, compose, pose_to_state
 from srl_nav.params.schema import Params
 from srl_nav.representation.encoder import Estimate
 from srl_nav.representation.sharpening import sharpen
-from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.world import World
 from srl_nav.task.seeds import Purpose, episode_seed
@@ -16,12 +15,14 @@ from srl_nav.training.agent import Agent
 
 def drift_of(stored: dict[str, np.ndarray], params: Params) -> np.ndarray:
     """Where odometry puts the home frame by the end of a drive."""
-    drive = Drive(Observation(stored["image"], stored["scan"], stored["odom"]), stored["stretch"])
-    last = sharpen(drive, np.zeros((len(drive.stretches()), 3)), params.robot.lidar_x).poses[-1]
+    drive = Drive.from_arrays(stored)
+    last = sharpen(drive, {0: np.zeros(3)}, params.robot.lidar_x).poses[-1]
     return compose(stored["odom"][-1], between(last, np.zeros(3)))
 
 
-def score_on_odometry(agent: Agent, world: World, params: Params, drift: np.ndarray, episodes: int = 200) -> float:
+def score_on_odometry(
+    agent: Agent, world: World, params: Params, drift: np.ndarray, episodes: int = 200
+) -> float:
     """Success of the agent's policy on that pose. The way to each start is granted without further drift."""
     envs = [NavigationEnv(world, params) for _ in range(episodes)]
     starts = [env.reset(seed=episode_seed(Purpose.EVALUATION, 0, number)) for number, env in enumerate(envs)]
@@ -31,8 +32,12 @@ def score_on_odometry(agent: Agent, world: World, params: Params, drift: np.ndar
         running = {number: (starts[number][0], None) for number in range(first, first + 50)}
         while running:
             latest, previous = zip(*running.values(), strict=True)
-            poses = [compose(believed[number], obs["odom"]) for number, obs in zip(running, latest, strict=True)]
-            estimates = [Estimate(pose_to_state(p), obs["scan"]) for p, obs in zip(poses, latest, strict=True)]
+            poses = [
+                compose(believed[number], obs["odom"]) for number, obs in zip(running, latest, strict=True)
+            ]
+            estimates = [
+                Estimate(pose_to_state(p), obs["scan"]) for p, obs in zip(poses, latest, strict=True)
+            ]
             actions = agent.decide(estimates, [obs["goal"] for obs in latest], previous)
             for number, action in zip(list(running), actions, strict=True):
                 obs, _, _, _, info = envs[number].step(agent.command(action))

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+NEAR_POSITION, NEAR_HEADING = 0.35, 0.35
+
 
 def wrap(angle: ArrayLike) -> np.ndarray:
     """The same angle in [-pi, pi)."""
@@ -54,3 +56,9 @@ def pose_to_state(pose: ArrayLike) -> np.ndarray:
 def state_to_pose(state: ArrayLike) -> np.ndarray:
     state = np.asarray(state, float)
     return np.concatenate([state[..., :2], np.arctan2(state[..., 3:4], state[..., 2:3])], axis=-1)
+
+
+def are_near(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Whether matching a scan would lead from the one pose to the other."""
+    gap = between(first, second)
+    return (np.hypot(gap[..., 0], gap[..., 1]) < NEAR_POSITION) & (np.abs(gap[..., 2]) < NEAR_HEADING)

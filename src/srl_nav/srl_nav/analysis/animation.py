@@ -37,7 +37,10 @@ def film_tour(agent: Agent, world: World, params: Params, seed: int, out: Path) 
     canvas.draw()
     figure.set_layout_engine("none")
 
-    rng, simulator = np.random.default_rng(episode_seed(Purpose.EVALUATION, seed, 0)), Simulator(world, params)
+    rng, simulator = (
+        np.random.default_rng(episode_seed(Purpose.EVALUATION, seed, 0)),
+        Simulator(world, params),
+    )
     simulator.reset(world.home, rng)
     agent.reset()
     frames: list[Image.Image] = []

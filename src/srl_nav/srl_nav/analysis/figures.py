@@ -38,7 +38,10 @@ def draw_world(world: World, params: Params, out: Path) -> None:
         plan.add_patch(Circle(world.layout.goal, params.task.goal_radius, color="tab:red", label="goal"))
     plan.set_title(world.path.stem, parse_math=False)
     figure.legend(loc="outside lower left", ncols=3)
-    for name, title, image in (("camera", "Camera", frame), ("reduced", "Encoder's input", observation.image)):
+    for name, title, image in (
+        ("camera", "Camera", frame),
+        ("reduced", "Encoder's input", observation.image),
+    ):
         axes[name].imshow(image, interpolation="nearest")
         axes[name].set(title=title, xticks=[], yticks=[])
     figure.savefig(out, dpi=100)

@@ -21,7 +21,9 @@ def draw_plan(axes: Axes, world: World) -> None:
         axes.plot(xs, ys, color="black", linewidth=5, zorder=1)  # an outline, so that white walls show
         axes.plot(xs, ys, color=colour(wall), linewidth=3.5, zorder=2)
     for obstacle in world.layout.obstacles:
-        patch = Circle(obstacle.at, obstacle.cylinder) if obstacle.cylinder else Polygon(box_corners(obstacle))
+        patch = (
+            Circle(obstacle.at, obstacle.cylinder) if obstacle.cylinder else Polygon(box_corners(obstacle))
+        )
         patch.set(facecolor=colour(obstacle), edgecolor="black")
         axes.add_patch(patch)
     (left, bottom), (right, top) = world.bounds[0] - 0.1, world.bounds[1] + 0.1

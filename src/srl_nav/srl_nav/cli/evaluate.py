@@ -17,7 +17,9 @@ def evaluate(
     episodes: Annotated[int, typer.Option(min=1, max=100_000)] = 200,
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Chooses the episodes.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    picture: Annotated[Path | None, typer.Option(help="Draw the paths and learned state to this file.")] = None,
+    picture: Annotated[
+        Path | None, typer.Option(help="Draw the paths and learned state to this file.")
+    ] = None,
     animation: Annotated[Path | None, typer.Option(help="Film a drive to several goals as this GIF.")] = None,
 ) -> None:
     """Score a run's agent: greedy, with no guard, on episodes that training never saw."""
@@ -42,7 +44,9 @@ def evaluate(
     agent = Agent.from_model(model)
     trials = run_trials(agent, room, params, episodes, seed)
     score = summarise(trials)
-    line = "{episodes} episodes: success {success:.1%}, crash {crash:.1%}, timeout {timeout:.1%}, SPL {spl:.2f}"
+    line = (
+        "{episodes} episodes: success {success:.1%}, crash {crash:.1%}, timeout {timeout:.1%}, SPL {spl:.2f}"
+    )
     print(json.dumps(score) if as_json else line.format(**score))
     if picture:
         from srl_nav.analysis.figures import draw_trials

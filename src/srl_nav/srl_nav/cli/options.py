@@ -14,7 +14,8 @@ class Place(str, Enum):
 WORLD_HELP = "small, large, l_shape, obstacle, realistic, boxes or a world file."
 ParamsOption = Annotated[str, typer.Option("--params", help="default, thesis or a parameter file.")]
 SetOption = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one parameter; may be repeated.")
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change one parameter; may be repeated."),
 ]
 StartOption = Annotated[Place | None, typer.Option(help="Start at the world's home pose, or anywhere.")]
 GoalOption = Annotated[Place | None, typer.Option(help="Drive to the world's goal, or to anywhere.")]

@@ -45,7 +45,9 @@ def train(
 
     with ProgressDisplay() as display:
         try:
-            run = loop.train(room, resolved, out, lambda now: display.show(_status(now), now.share_done), display.show)
+            run = loop.train(
+                room, resolved, out, lambda now: display.show(_status(now), now.share_done), display.show
+            )
         except KeyboardInterrupt:
             display.say(f"Interrupted; what was learned so far is in {out}")
             raise

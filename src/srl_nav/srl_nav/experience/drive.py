@@ -1,5 +1,6 @@
 """Observations in the order of driving, in stretches of unbroken odometry."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,15 @@ from srl_nav.sensing.observation import Observation
 class Drive(NamedTuple):
     observations: Observation
     stretch: np.ndarray  # which stretch each row belongs to, counting up from 0
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Drive":
+        seen = Observation(arrays["image"], arrays["scan"], arrays["odom"], arrays.get("true_pose"))
+        return cls(seen, arrays["stretch"])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        fields = self.observations._asdict().items()
+        return {name: values for name, values in fields if values is not None} | {"stretch": self.stretch}
 
     def stretches(self) -> list[np.ndarray]:
         """The rows of each stretch."""

@@ -58,7 +58,9 @@ class PrioritisedReplay(Replay):
     def sample_by_priority(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Rows, and the weights that partly undo the bias of drawing them so."""
         totals = np.cumsum(self._priorities[: len(self)])
-        rows = rng.permutation(np.searchsorted(totals, (np.arange(count) + rng.random()) / count * totals[-1]))
+        rows = rng.permutation(
+            np.searchsorted(totals, (np.arange(count) + rng.random()) / count * totals[-1])
+        )
         weights = self._priorities[rows] ** -self._CORRECTION
         return rows, (weights / weights.mean()).astype(np.float32)
 

@@ -1,6 +1,7 @@
 """A model of the room, built from the robot's own scans, to practise and find routes in."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from numba import njit
@@ -10,6 +11,7 @@ from scipy.spatial import KDTree
 from srl_nav.errors import FitError
 from srl_nav.experience.scan_matching import CELL, PASSES, patch
 from srl_nav.experience.survey import Survey
+from srl_nav.params.schema import RobotParams
 from srl_nav.sensing.scan import BEAM_DIRECTIONS, MAX_RANGE, MIN_RANGE
 
 _SIGHT_LIMIT = 3.0  # further than this from any surface, scans are too thin to tell the pose
@@ -30,9 +32,25 @@ class Room:
         home = regions[self.grid.index((0.0, 0.0))] or np.bincount(regions[regions > 0], minlength=1).argmax()
         self.floor = (regions == home) & (regions > 0)  # joined to home, and about wide enough to stand on
 
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], robot: RobotParams) -> "Room":
+        return cls(Survey.from_arrays(arrays, robot.lidar_x), robot.radius)
+
     def clearance_at(self, points: np.ndarray) -> np.ndarray:
         """Distance to the nearest surface."""
         return np.linalg.norm(points[..., :2] - self.points[self._nearest[self.grid.index(points)]], axis=-1)
+
+    def refusal(self, goal: np.ndarray, radius: float) -> str:
+        """Why a robot of this radius cannot drive to a point; empty if it can."""
+        if not np.isfinite(goal).all():
+            return "the goal is not a finite point"
+        where, point = f"({goal[0]:.2f}, {goal[1]:.2f})", np.clip(goal, -1e3, 1e3)
+        cell, clearance = self.grid.index(point), float(self.clearance_at(point))
+        if clearance < radius:
+            return f"{where} is {clearance:.2f} m from a wall or obstacle; the robot needs {radius:.2f} m"
+        if not self.known[cell]:
+            return f"{where} is outside the known room, or inside an obstacle"
+        return "" if self.floor[cell] else f"{where} lies behind a gap that is too narrow for the robot"
 
     def random_poses(self, rng: np.random.Generator, count: int, clearance: float) -> np.ndarray:
         cells = np.argwhere(self.floor & (self.clearance >= clearance))
@@ -87,7 +105,12 @@ def _cast(
                 if clearance[i, j] > 1.5 * CELL:
                     continue
                 piece = nearest[i, j]
-                px, py, tx, ty = points[piece, 0] - x, points[piece, 1] - y, tangents[piece, 0], tangents[piece, 1]
+                px, py, tx, ty = (
+                    points[piece, 0] - x,
+                    points[piece, 1] - y,
+                    tangents[piece, 0],
+                    tangents[piece, 1],
+                )
                 if tx == 0 and ty == 0:
                     tx, ty = -ray_y * 0.6, ray_x * 0.6  # a blob faces every beam
                 facing = ray_x * ty - ray_y * tx

@@ -41,12 +41,18 @@ class Survey:
         self._grow_to_hold(placed)
         add_scan(self.sums, placed[0] - self.origin, placed[1:] - self.origin, is_hit)
 
-    def match(self, guess: np.ndarray, scan: np.ndarray, sigma: np.ndarray, rounds: int) -> tuple[np.ndarray, float]:
+    def match(
+        self, guess: np.ndarray, scan: np.ndarray, sigma: np.ndarray, rounds: int
+    ) -> tuple[np.ndarray, float]:
         """The pose near `guess` that best explains a scan, and the share of its echoes that it explains."""
         points, shift = scan_points(scan, self.lidar_x), np.append(self.origin, 0.0)
         pose, fit = match_scan(self.sums, points[np.isfinite(points[:, 0])], guess - shift, sigma, rounds)
         pose[2] = wrap(pose[2])
         return pose + shift, fit
+
+    def settle(self, guess: np.ndarray, scan: np.ndarray) -> tuple[np.ndarray, float]:
+        """`match` from a rough guess."""
+        return self.match(guess, scan, np.array([0.2, 0.2, 0.2]), rounds=9)
 
     def surface(self) -> tuple[np.ndarray, np.ndarray]:
         """The cells that hold a surface, and the mean of the hits in each."""
@@ -64,7 +70,12 @@ class Survey:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], lidar_x: float) -> "Survey":
         survey, sums = cls(lidar_x), np.array(arrays["room.sums"], float)
         # The compiled code trusts the shape, and that no hit lies on the rim.
-        if sums.ndim != 3 or sums.shape[2] != 7 or sums[[0, -1], :, HITS].any() or sums[:, [0, -1], HITS].any():
+        if (
+            sums.ndim != 3
+            or sums.shape[2] != 7
+            or sums[[0, -1], :, HITS].any()
+            or sums[:, [0, -1], HITS].any()
+        ):
             raise ValueError("room.sums is malformed")
         survey.origin, survey.sums = np.array(arrays["room.origin"], float).reshape(2), sums
         return survey

@@ -1,10 +1,11 @@
 """One robot step, as a learner receives it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from srl_nav.sensing.observation import Observation
+from srl_nav.sensing.ros_fields import observation_of
 from srl_nav.task.episode import Outcome
 
 
@@ -17,6 +18,27 @@ class Transition(NamedTuple):
     reward: float
     next_observation: Observation
     outcome: Outcome | None
+    exact: bool = True  # false if anything but this action moved the robot, so that Q must not learn from it
+
+    @classmethod
+    def from_message(cls, message: Any) -> "Transition":
+        """From a `srl_nav_interfaces/Transition`, live or in a bag."""
+        before, after = observation_of(message.observation), observation_of(message.next_observation)
+        if len(message.true_poses):
+            poses = np.array(message.true_poses, np.float32).reshape(2, 3)
+            before, after = before._replace(true_pose=poses[0]), after._replace(true_pose=poses[1])
+        goal, outcome = np.array(message.goal, np.float32), message.outcome or None
+        return cls(
+            message.episode,
+            message.episode_step,
+            before,
+            goal,
+            message.action,
+            message.reward,
+            after,
+            outcome,
+            message.exact,
+        )
 
     def follows(self, previous: "Transition | None") -> bool:
         """Whether no reset and no lost step lies between the two."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from srl_nav.errors import InputError
-from srl_nav.params.schema import Params
+from srl_nav.params.schema import Groups, Params
 from srl_nav.yaml_file import find_file, parse_yaml, read_mapping, to_yaml, validate
 
 _EVERY_NODE = "/**"
@@ -49,6 +49,15 @@ def to_flat(params: Params) -> dict[str, Any]:
 
 
 def from_flat(values: Mapping[str, Any], source: str | Path) -> Params:
+    return validate(Params, _grouped(values, source), source)
+
+
+def check_value(key: str, value: Any, source: str) -> None:
+    """Check one parameter on its own, leaving out the rules that tie several together."""
+    validate(Groups, _grouped({key: value}, source), source)
+
+
+def _grouped(values: Mapping[str, Any], source: str | Path) -> dict[str, dict[str, Any]]:
     groups: dict[str, dict[str, Any]] = {}
     for dotted, value in values.items():
         group, _, key = dotted.partition(".")
@@ -57,7 +66,7 @@ def from_flat(values: Mapping[str, Any], source: str | Path) -> Params:
             hint = f"did you mean {' or '.join(homes)}?" if homes else "keys look like policy.epsilon"
             raise InputError(f"{source}: {dotted}: unknown key; {hint}")
         groups.setdefault(group, {})[key] = value
-    return validate(Params, groups, source)
+    return groups
 
 
 def params_to_yaml(params: Params) -> str:

@@ -34,6 +34,10 @@ class RobotParams(Section):
     camera_z: float = Field(0.103, ge=0.01, le=2.0, description="Camera above the floor, m")
     camera_fov: float = Field(1.056, ge=0.1, le=3.0, description="Width of the camera's view, rad")
 
+    def within_limits(self, speed: float, turn_rate: float) -> tuple[float, float]:
+        speed = min(max(speed, -self.max_speed), self.max_speed)
+        return speed, min(max(turn_rate, -self.max_turn_rate), self.max_turn_rate)
+
 
 class SimParams(Section):
     """The built-in simulator. No learner reads these."""
@@ -166,7 +170,7 @@ class TrainingParams(Section):
     check_episodes: int = Field(50, ge=0, le=10_000, description="Episodes in a check; 0 makes none")
 
 
-class Params(Section):
+class Groups(Section):
     robot: RobotParams = RobotParams()
     sim: SimParams = SimParams()
     task: TaskParams = TaskParams()
@@ -177,6 +181,8 @@ class Params(Section):
     training: TrainingParams = TrainingParams()
     graph: GraphParams = GraphParams()
 
+
+class Params(Groups):
     @property
     def practises(self) -> bool:
         """Whether the robot explores in one unbroken drive, and the policy learns in a model of the room."""
@@ -201,7 +207,9 @@ class Params(Section):
         if max(map(abs, turn_rates)) > self.robot.max_turn_rate:
             raise ValueError(f"task.turn_rates: above robot.max_turn_rate, {self.robot.max_turn_rate}")
         spins = [turn for speed, turn in zip(speeds, turn_rates, strict=True) if speed == 0]
-        if (self.practises or self.policy.lidar_aid) and not min(spins, default=0) < 0 < max(spins, default=0):
+        if (self.practises or self.policy.lidar_aid) and not min(spins, default=0) < 0 < max(
+            spins, default=0
+        ):
             raise ValueError("task.turn_rates: exploring needs a left and a right turn at speed 0")
         if not self.training.steps and not self.training.episodes:
             raise ValueError("training.steps: it and training.episodes are both 0, so training would not end")

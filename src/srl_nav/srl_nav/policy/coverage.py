@@ -26,7 +26,9 @@ class CoverageExplorer:
         self._robot, self._rng = params.robot, rng
         self._keep = params.robot.radius + _MARGIN
         self._commands = action_commands(params.task)
-        moves = self._commands[:, None].astype(float) * params.task.step_interval * np.linspace(0, 1, 5)[1:, None]
+        moves = (
+            self._commands[:, None].astype(float) * params.task.step_interval * np.linspace(0, 1, 5)[1:, None]
+        )
         self._paths = arc(moves[..., 0], moves[..., 1])  # action, point along it, pose
         self._survey = Survey(params.robot.lidar_x)
         self._odometry: MatchedOdometry | None = None

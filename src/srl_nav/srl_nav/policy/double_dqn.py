@@ -8,13 +8,17 @@ from srl_nav.errors import FitError
 from srl_nav.networks import adam, compiled, dense, keras, squared_weights, tf
 
 
-def q_head(features: keras.KerasTensor, hidden: Sequence[int], actions: int, rng: np.random.Generator) -> keras.KerasTensor:
+def q_head(
+    features: keras.KerasTensor, hidden: Sequence[int], actions: int, rng: np.random.Generator
+) -> keras.KerasTensor:
     for size in hidden:
         features = dense(size, rng, "relu")(features)
     return dense(actions, rng)(features)
 
 
-def double_q_target(r_t: tf.Tensor, discount_t: tf.Tensor, q_t: tf.Tensor, target_q_t: tf.Tensor) -> tf.Tensor:
+def double_q_target(
+    r_t: tf.Tensor, discount_t: tf.Tensor, q_t: tf.Tensor, target_q_t: tf.Tensor
+) -> tf.Tensor:
     """The online network picks the next action, and the target network values it."""
     return r_t + discount_t * _of_action(target_q_t, tf.argmax(q_t, axis=-1))
 

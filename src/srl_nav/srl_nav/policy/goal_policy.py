@@ -6,7 +6,6 @@ from functools import lru_cache
 import numpy as np
 
 from srl_nav.experience.room import Room
-from srl_nav.experience.survey import Survey
 from srl_nav.geometry import state_to_pose, to_frame
 from srl_nav.networks import keras
 from srl_nav.params.schema import Params
@@ -18,7 +17,9 @@ from srl_nav.task.actions import action_commands
 _INPUTS = 6 + 9 + BEAMS
 
 
-def goal_features(poses: np.ndarray, scans: np.ndarray, goals: np.ndarray, waypoints: np.ndarray) -> np.ndarray:
+def goal_features(
+    poses: np.ndarray, scans: np.ndarray, goals: np.ndarray, waypoints: np.ndarray
+) -> np.ndarray:
     """The pose and goal; the goal and waypoints as the robot sees them; and how near things are."""
     features = np.empty((len(poses), _INPUTS), np.float32)
     features[:, 0:2], features[:, 2:4] = 0.1 * poses[:, :2], 0.1 * goals
@@ -61,20 +62,9 @@ class GoalPolicy(QPolicy):
             q_values = np.where((speeds == 0) & (turn_rates * turn_rates[previous] < 0), -np.inf, q_values)
         return int(q_values.argmax())
 
-    def refusal(self, goal: np.ndarray) -> str:
-        room, where = self.room, f"({goal[0]:.2f}, {goal[1]:.2f})"
-        cell, clearance = room.grid.index(goal), float(room.clearance_at(np.asarray(goal, float)))
-        if clearance < self.radius:
-            return f"{where} is {clearance:.2f} m from a wall or obstacle; the robot needs {self.radius:.2f} m"
-        if not room.known[cell]:
-            return f"{where} is outside the known room, or inside an obstacle"
-        if not room.floor[cell]:
-            return f"{where} lies behind a gap that is too narrow for the robot"
-        return ""
-
     def arrays(self) -> dict[str, np.ndarray]:
         return super().arrays() | self.room.survey.arrays()
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> None:
         super().load(arrays)
-        self.set_room(Room(Survey.from_arrays(arrays, self._params.robot.lidar_x), self._params.robot.radius))
+        self.set_room(Room.from_arrays(arrays, self._params.robot))

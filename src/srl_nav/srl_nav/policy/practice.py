@@ -66,7 +66,9 @@ class Practice:
         """One step of every robot."""
         rng, room = self._rng, self._policy.room
         greedy = self._policy.q_of_features(self._features(poses, scans, which)).argmax(axis=1)
-        actions = np.where(rng.random(_ROBOTS) < _EPSILON, rng.integers(len(self._moves), size=_ROBOTS), greedy)
+        actions = np.where(
+            rng.random(_ROBOTS) < _EPSILON, rng.integers(len(self._moves), size=_ROBOTS), greedy
+        )
         distance, turn = self._moves[actions].T
         distance = distance * rng.normal(1.0, 0.03, _ROBOTS)
         turn = turn * rng.normal(1.0, 0.03, _ROBOTS) + distance * rng.normal(0.0, 0.2, _ROBOTS)
@@ -75,7 +77,13 @@ class Practice:
         # Inside the margin, only a step that closes in is a crash: the robot must learn to get out.
         crashed = closest < np.minimum(self._policy.radius, room.clearance_at(poses) - 1e-6)
         next_scans = self._scans_at(reached)
-        step = {"pose": poses, "scan": scans, "action": actions, "next_pose": reached, "next_scan": next_scans}
+        step = {
+            "pose": poses,
+            "scan": scans,
+            "action": actions,
+            "next_pose": reached,
+            "next_scan": next_scans,
+        }
         self._replay.add(step | {"crashed": crashed, "goal": which, "near_goal": self._nearest_goal(reached)})
         over = crashed | self._arrived(reached, which) | (rng.random(_ROBOTS) < _RESTART_CHANCE)
         which = which.copy()
@@ -87,7 +95,11 @@ class Practice:
         replay, rng, finder = self._replay, self._rng, self._policy.finder
         rows, weights = replay.sample_by_priority(rng, _BATCH * _UPDATES_PER_ROUND)
         # Relabelling: a step teaches as much about the goal that it came nearest to, and about any other.
-        options = replay["goal"][rows], replay["near_goal"][rows], rng.integers(len(self._goals), size=len(rows))
+        options = (
+            replay["goal"][rows],
+            replay["near_goal"][rows],
+            rng.integers(len(self._goals), size=len(rows)),
+        )
         which = np.choose(rng.choice(3, len(rows), p=(0.6, 0.15, 0.25)), options)
         before, after, crashed = replay["pose"][rows], replay["next_pose"][rows], replay["crashed"][rows]
         gained = finder.cost_at(self._routes, which, before) - finder.cost_at(self._routes, which, after)

@@ -36,10 +36,6 @@ class QPolicy:
     def choose(self, q_values: np.ndarray, previous: int | None) -> int:
         return int(q_values.argmax())
 
-    def refusal(self, goal: np.ndarray) -> str:
-        """Why this goal cannot be driven to; empty if it can, or if the policy cannot tell."""
-        return ""
-
     def arrays(self) -> dict[str, np.ndarray]:
         return weights_of(self.network, "q")
 

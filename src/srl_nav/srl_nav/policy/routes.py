@@ -45,7 +45,9 @@ class RouteFinder:
 
     def cost_at(self, routes: Routes, which: np.ndarray, poses: np.ndarray) -> np.ndarray:
         """The cost between cell centres, interpolated."""
-        place = np.clip((poses[:, :2] - self._grid.origin) / self._grid.cell, 0, np.subtract(self._grid.shape, 1.001))
+        place = np.clip(
+            (poses[:, :2] - self._grid.origin) / self._grid.cell, 0, np.subtract(self._grid.shape, 1.001)
+        )
         low, stride = place.astype(int), self._grid.shape[1]
         (u, v), node = (place - low).T, low[:, 0] * stride + low[:, 1]
         corners = [routes.cost[which, node + offset] for offset in (0, 1, stride, stride + 1)]

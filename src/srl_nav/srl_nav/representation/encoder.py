@@ -39,7 +39,8 @@ class Encoder:
         """The state of each observation on its own."""
         return self.outputs(batch)
 
-    def new_tracker(self) -> Tracker:
+    def new_tracker(self, previous: Tracker | None = None) -> Tracker:
+        """For a new episode or, given `previous`, to take over from another model in the middle of one."""
         return Tracker()
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -57,5 +58,7 @@ class GroundTruth(Encoder):
 
     def outputs(self, batch: Observation) -> np.ndarray:
         if batch.true_pose is None:
-            raise InputError("a ground-truth agent needs `true_pose`: use the run's params.yaml for the source")
+            raise InputError(
+                "a ground-truth agent needs `true_pose`: use the run's params.yaml for the source"
+            )
         return pose_to_state(batch.true_pose)

@@ -8,13 +8,14 @@ from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 
 from srl_nav.errors import FitError
-from srl_nav.geometry import between, pose_to_state, state_to_pose
+from srl_nav.experience.joining import looks
+from srl_nav.geometry import NEAR_HEADING, NEAR_POSITION, are_near, between, pose_to_state
 from srl_nav.networks import adam, compiled, tf
 from srl_nav.params.schema import Params
 from srl_nav.representation import priors
 from srl_nav.representation.augmentation import vary_light, vary_scans
-from srl_nav.representation.pose_encoder import PoseEncoder, image_patches
-from srl_nav.representation.pose_tracker import NEAR_HEADING, NEAR_POSITION, are_near, settle
+from srl_nav.representation.pose_encoder import PoseEncoder
+from srl_nav.sensing.image import image_patches
 from srl_nav.sensing.observation import Observation
 
 MIN_ROWS = 100
@@ -52,14 +53,21 @@ class MotionFitter:
         self._step = compiled(self._descend)
 
     def fit(
-        self, seen: Observation, poses: np.ndarray, batches: int, rng: np.random.Generator, progress: Callable[[float], None]
+        self,
+        seen: Observation,
+        poses: np.ndarray,
+        batches: int,
+        rng: np.random.Generator,
+        progress: Callable[[float], None],
     ) -> dict[str, float]:
         """Train on a drive's observations and sharpened odometry; the encoder must hold its room."""
         held_out = held_out_rows(len(poses))
         judged = rng.permutation(np.flatnonzero(held_out))[:_HELD_OUT_LIMIT]
         patches = image_patches(seen.image)
         for attempt in range(1, _ATTEMPTS + 1):
-            loss = self._train(patches[~held_out], seen.scan[~held_out], poses[~held_out], batches, rng, progress)
+            loss = self._train(
+                patches[~held_out], seen.scan[~held_out], poses[~held_out], batches, rng, progress
+            )
             verdict = judge(self._encoder, seen.take(judged), poses[judged]) if np.isfinite(loss) else None
             if verdict and verdict.usable:
                 return {"motion": loss, "attempts": attempt, **verdict._asdict()}
@@ -67,7 +75,7 @@ class MotionFitter:
             for variable in self._optimiser.variables:
                 variable.assign(tf.zeros_like(variable))
             batches = max(batches, self._params.motion.batches)
-            self._require_distinct_places(patches, seen.scan, poses, held_out)
+            self._require_distinct_places(seen, poses, held_out)
         raise FitError(
             f"the encoder could not place held-out views in {_ATTEMPTS} attempts; drive for longer, "
             "or raise motion.batches"
@@ -88,21 +96,29 @@ class MotionFitter:
         # the drive missed. They also teach that the image gives the part of the room, the scan the rest.
         imagined = room.random_poses(rng, min(60_000, 20 * batches), self._params.robot.radius)
         imagined_scans = room.scans_at(imagined)
-        nearest_row = KDTree(pose_to_state(poses) * _VIEW_METRIC).query(pose_to_state(imagined) * _VIEW_METRIC)[1]
+        nearest_row = KDTree(pose_to_state(poses) * _VIEW_METRIC).query(
+            pose_to_state(imagined) * _VIEW_METRIC
+        )[1]
         for batch in range(batches):
             if batch % 20 == 0:
                 progress(batch / batches)
-                self._optimiser.learning_rate = _LEARNING_RATE * min(1.0, (batch + 20) / 100, 1.5 * (1 - batch / batches))
+                self._optimiser.learning_rate = _LEARNING_RATE * min(
+                    1.0, (batch + 20) / 100, 1.5 * (1 - batch / batches)
+                )
             first = rng.integers(len(poses), size=_PAIRS)
             rows = np.append(first, np.minimum(first + rng.integers(1, _MAX_GAP + 1, _PAIRS), len(poses) - 1))
             drawn = rng.integers(len(imagined), size=_IMAGINED_ROWS * can_render)
             rows, at = np.append(rows, nearest_row[drawn]), np.concatenate([poses[rows], imagined[drawn]])
             seen = np.concatenate([scans[rows[: 2 * _PAIRS]], imagined_scans[drawn]])
             moved = pose_to_state(between(at[:_PAIRS], at[_PAIRS : 2 * _PAIRS]))
-            losses.append(self._step(vary_light(patches[rows], rng), vary_scans(seen, rng), moved, pose_to_state(at)))
+            losses.append(
+                self._step(vary_light(patches[rows], rng), vary_scans(seen, rng), moved, pose_to_state(at))
+            )
         return float(np.mean(losses[-50:]))
 
-    def _descend(self, patches: tf.Tensor, scans: tf.Tensor, moved: tf.Tensor, from_home: tf.Tensor) -> tf.Tensor:
+    def _descend(
+        self, patches: tf.Tensor, scans: tf.Tensor, moved: tf.Tensor, from_home: tf.Tensor
+    ) -> tf.Tensor:
         network = self._encoder.network
         with tf.GradientTape() as tape:
             states, doubt = tf.split(network([patches, scans]), [4, 1], axis=1)
@@ -110,21 +126,20 @@ class MotionFitter:
             loss = priors.motion(tf.constant([[0.0, 0.0, 1.0, 0.0]]), states, from_home)
             loss += 0.25 * priors.motion(states[:_PAIRS], states[_PAIRS : 2 * _PAIRS], moved)
             miss = tf.stop_gradient(states) - from_home
-            far = (tf.norm(miss[:, :2], axis=1) > NEAR_POSITION) | (tf.norm(miss[:, 2:], axis=1) > NEAR_HEADING)
+            far = (tf.norm(miss[:, :2], axis=1) > NEAR_POSITION) | (
+                tf.norm(miss[:, 2:], axis=1) > NEAR_HEADING
+            )
             misjudged = tf.nn.sigmoid_cross_entropy_with_logits(tf.cast(far, tf.float32), doubt[:, 0])
             total = loss + 0.3 * tf.reduce_mean(misjudged)
         self._optimiser.apply(tape.gradient(total, network.trainable_weights), network.trainable_weights)
         return loss
 
-    def _require_distinct_places(
-        self, patches: np.ndarray, scans: np.ndarray, poses: np.ndarray, held_out: np.ndarray
-    ) -> None:
+    def _require_distinct_places(self, seen: Observation, poses: np.ndarray, held_out: np.ndarray) -> None:
         """Tell a room that no encoder could learn from a fit that merely collapsed."""
         sensors = self._params.representation.sensors
-        parts = {"camera": 2 * patches.reshape(len(patches), -1), "lidar": scans}
-        looks = np.hstack([parts[sensor] for sensor in sensors])
-        neighbours = NearestNeighbors(n_neighbors=1).fit(looks[~held_out])
-        twins = poses[~held_out][neighbours.kneighbors(looks[held_out], return_distance=False)[:, 0]]
+        views = looks(seen, "camera" in sensors, "lidar" in sensors)
+        neighbours = NearestNeighbors(n_neighbors=1).fit(views[~held_out])
+        twins = poses[~held_out][neighbours.kneighbors(views[held_out], return_distance=False)[:, 0]]
         gap = between(poses[held_out], twins)
         confused = np.mean((np.hypot(gap[:, 0], gap[:, 1]) > 1.0) | (np.abs(gap[:, 2]) > 1.0))
         if confused > 0.3:
@@ -137,9 +152,8 @@ class MotionFitter:
 
 
 def judge(encoder: PoseEncoder, seen: Observation, poses: np.ndarray) -> Verdict:
-    outputs = encoder.outputs(seen)
-    sightings = [settle(output, scan, encoder.room.survey) for output, scan in zip(outputs, seen.scan, strict=True)]
+    sightings = encoder.sightings(seen)
     sure = np.array([sighting.sure for sighting in sightings])
     right = are_near(np.array([sighting.pose for sighting in sightings]), poses)
-    error = np.median(np.linalg.norm(state_to_pose(outputs[:, :4])[:, :2] - poses[:, :2], axis=1))
+    error = np.median(np.linalg.norm(encoder.outputs(seen)[:, :2] - poses[:, :2], axis=1))
     return Verdict(float(np.mean(sure & right)), float(np.mean(sure & ~right)), float(error))

@@ -6,29 +6,20 @@ import numpy as np
 
 from srl_nav.experience.odometry import UNCALIBRATED
 from srl_nav.experience.room import Room
-from srl_nav.experience.survey import Survey
 from srl_nav.geometry import pose_to_state
 from srl_nav.networks import dense, inference, keras, load_weights, weights_of
 from srl_nav.params.schema import Params
-from srl_nav.representation.encoder import Encoder
-from srl_nav.representation.pose_tracker import PoseTracker, settle
+from srl_nav.representation.encoder import Encoder, Tracker
+from srl_nav.representation.pose_tracker import PoseTracker, Sighting, settle
+from srl_nav.sensing.image import PATCHES, image_patches
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import BEAMS
-
-_PATCHES = 8  # a side; the camera tells which part of the room this is, and the lidar the rest
-
-
-def image_patches(images: np.ndarray) -> np.ndarray:
-    """Mean colours from 0 to 1, on a coarse grid."""
-    count, height, width, _ = images.shape
-    blocks = images.reshape(count, _PATCHES, height // _PATCHES, _PATCHES, width // _PATCHES, 3)
-    return blocks.mean(axis=(2, 4), dtype=np.float32) / 255
 
 
 def build_network(sensors: list, rng: np.random.Generator) -> keras.Model:
     """Outputs x, y, cos, sin, and the logit of its doubt: the chance that this pose is far off."""
     ops, layers = keras.ops, keras.layers
-    patches, scan = keras.Input((_PATCHES, _PATCHES, 3)), keras.Input((BEAMS,))
+    patches, scan = keras.Input((PATCHES, PATCHES, 3)), keras.Input((BEAMS,))
     branches = []
     if "camera" in sensors:
         flat = layers.Flatten()(patches)
@@ -61,17 +52,24 @@ class PoseEncoder(Encoder):
     def outputs(self, batch: Observation) -> np.ndarray:
         return self._run(image_patches(batch.image), np.clip(batch.scan, 0.1, 5.0))
 
-    def states(self, batch: Observation) -> np.ndarray:
+    def sightings(self, batch: Observation) -> list[Sighting]:
         rows = zip(self.outputs(batch), batch.scan, strict=True)
-        return pose_to_state([settle(output, scan, self.room.survey).pose for output, scan in rows])
+        return [settle(output, scan, self.room.survey) for output, scan in rows]
 
-    def new_tracker(self) -> PoseTracker:
-        return PoseTracker(self)
+    def states(self, batch: Observation) -> np.ndarray:
+        return pose_to_state([sighting.pose for sighting in self.sightings(batch)])
+
+    def new_tracker(self, previous: Tracker | None = None) -> PoseTracker:
+        return PoseTracker(self.room, self.calibration, previous)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return weights_of(self.network, "encoder") | {"calibration": self.calibration} | self.room.survey.arrays()
+        return (
+            weights_of(self.network, "encoder")
+            | {"calibration": self.calibration}
+            | self.room.survey.arrays()
+        )
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> None:
         load_weights(self.network, arrays, "encoder")
         self.calibration = arrays["calibration"].reshape(2, 2)
-        self.room = Room(Survey.from_arrays(arrays, self._params.robot.lidar_x), self._params.robot.radius)
+        self.room = Room.from_arrays(arrays, self._params.robot)

@@ -25,7 +25,9 @@ class PriorFitter:
         pool = replay.latest(params.buffer)
         for _ in range(params.batches):
             rows = rng.choice(pool, min(params.batch_size, len(pool)), replace=False)
-            pairs = select_pairs(*(replay[name][rows] for name in ("action", "reward", "reward_change")), params)
+            pairs = select_pairs(
+                *(replay[name][rows] for name in ("action", "reward", "reward_change")), params
+            )
             images = np.concatenate([replay["image"][rows], replay["next_image"][rows]])
             scans = np.concatenate([replay["scan"][rows], replay["next_scan"][rows]])
             losses.append(self._step(images, scans, *pairs))
@@ -33,7 +35,9 @@ class PriorFitter:
             raise FitError("the encoder's loss is not finite; lower representation.learning_rate")
         return dict(zip(PRIORS, np.mean(losses[-10:], axis=0).tolist(), strict=True))
 
-    def _descend(self, images: tf.Tensor, scans: tf.Tensor, alike: tf.Tensor, different: tf.Tensor) -> tf.Tensor:
+    def _descend(
+        self, images: tf.Tensor, scans: tf.Tensor, alike: tf.Tensor, different: tf.Tensor
+    ) -> tf.Tensor:
         weights = self._network.trainable_weights
         with tf.GradientTape() as tape:
             s_t, s_tp1 = tf.split(self._network([images, scans], training=True), 2)

@@ -1,11 +1,12 @@
 """Turns a drive's drifting odometry into motion that holds over the whole drive."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from srl_nav.experience.drive import Drive
+from srl_nav.experience.joining import find_start
 from srl_nav.experience.odometry import UNCALIBRATED, MatchedOdometry, fit_calibration
 from srl_nav.experience.survey import Survey
 from srl_nav.geometry import between
@@ -14,33 +15,71 @@ _CALIBRATION_ROWS = 500
 
 
 class Track(NamedTuple):
-    poses: np.ndarray  # of every row of the drive, in the home frame
+    rows: np.ndarray  # the rows of the drive that could be placed
+    poses: np.ndarray  # of those rows, in the home frame
     survey: Survey
     calibration: np.ndarray
-    fit: np.ndarray  # the share of each scan's echoes that lay on what earlier scans had shown
+    fit: float  # the usual share of a scan's echoes that lay on what earlier scans had shown
 
 
 def sharpen(
-    drive: Drive, starts: Sequence[np.ndarray], lidar_x: float, progress: Callable[[float], None] = lambda share: None
+    drive: Drive,
+    starts: Mapping[int, np.ndarray],
+    lidar_x: float,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> Track:
-    """Calibrate the wheels on the first minutes, then follow each stretch from its pose in `starts`."""
-    opening = Drive(drive.observations.take(slice(_CALIBRATION_ROWS)), drive.stretch[:_CALIBRATION_ROWS])
-    calibration = _follow(opening, starts, lidar_x, UNCALIBRATED, lambda share: None).calibration
-    return _follow(drive, starts, lidar_x, calibration, progress)
+    """Calibrate the wheels on the first minutes, then follow every stretch.
+
+    `starts` holds the first pose of at least one stretch. The others are found by their views, or left out.
+    """
+    stretches = drive.stretches()
+    first = max(starts, key=lambda number: len(stretches[number]))
+    opening = _Follower(drive, lidar_x, UNCALIBRATED, lambda share: None)
+    opening.follow(stretches[first][:_CALIBRATION_ROWS], starts[first])
+    follower = _Follower(drive, lidar_x, opening.track().calibration, progress)
+    for number, start in starts.items():
+        follower.follow(stretches[number], start)
+    waiting = [rows for number, rows in enumerate(stretches) if number not in starts]
+    while waiting:  # each stretch that joins shows more of the room, which may let another join
+        left = [rows for rows in waiting if not follower.join(rows)]
+        waiting = left if len(left) < len(waiting) else []
+    return follower.track()
 
 
-def _follow(
-    drive: Drive, starts: Sequence[np.ndarray], lidar_x: float, calibration: np.ndarray, progress: Callable[[float], None]
-) -> Track:
-    _, scans, odoms, _ = drive.observations
-    survey, poses, fit = Survey(lidar_x), np.zeros((len(scans), 3)), np.ones(len(scans))
-    for rows, start in zip(drive.stretches(), starts, strict=False):
-        odometry = MatchedOdometry(start, odoms[rows[0]], calibration)
+class _Follower:
+    def __init__(
+        self, drive: Drive, lidar_x: float, calibration: np.ndarray, progress: Callable[[float], None]
+    ) -> None:
+        self._drive, self._calibration, self._progress = drive, calibration, progress
+        self._survey = Survey(lidar_x)
+        self._poses, self._fit = np.zeros((len(drive.stretch), 3)), np.zeros(len(drive.stretch))
+        self._placed = np.zeros(len(drive.stretch), bool)
+
+    def follow(self, rows: np.ndarray, start: np.ndarray) -> None:
+        _, scans, odoms, _ = self._drive.observations
+        odometry = MatchedOdometry(start, odoms[rows[0]], self._calibration)
         for row in rows:
-            poses[row], fit[row] = odometry.advance(odoms[row], scans[row], survey), odometry.fit
-            survey.add(poses[row], scans[row])
+            self._poses[row] = odometry.advance(odoms[row], scans[row], self._survey)
+            self._fit[row], self._placed[row] = odometry.fit, True
+            self._survey.add(odometry.pose, scans[row])
             if row % 200 == 0:
-                progress(row / len(scans))
-    steps = drive.steps()
-    reported, measured = between(odoms[steps], odoms[steps + 1]), between(poses[steps], poses[steps + 1])
-    return Track(poses, survey, fit_calibration(reported, measured), fit)
+                self._progress(float(self._placed.mean()))
+
+    def join(self, rows: np.ndarray) -> bool:
+        seen, known = self._drive.observations, np.flatnonzero(self._placed)
+        known = known[:: 1 + len(known) // 5000]
+        start = find_start(
+            seen.take(rows), seen.take(known), self._poses[known], self._survey, self._calibration
+        )
+        if start is not None:
+            self.follow(rows, start)
+        return start is not None
+
+    def track(self) -> Track:
+        odoms, poses, rows = self._drive.observations.odom, self._poses, np.flatnonzero(self._placed)
+        steps = self._drive.steps()
+        steps = steps[self._placed[steps + 1]]
+        calibration = fit_calibration(
+            between(odoms[steps], odoms[steps + 1]), between(poses[steps], poses[steps + 1])
+        )
+        return Track(rows, poses[rows], self._survey, calibration, float(np.median(self._fit[rows])))

@@ -9,7 +9,7 @@ from srl_nav.params.schema import RepresentationParams
 from srl_nav.representation.encoder import Encoder
 from srl_nav.sensing.image import IMAGE_SHAPE
 from srl_nav.sensing.observation import Observation
-from srl_nav.sensing.scan import BEAMS, MAX_RANGE
+from srl_nav.sensing.scan import BEAMS
 
 _OUTPUT_NOISE = 1e-6
 
@@ -26,7 +26,7 @@ def build_network(params: RepresentationParams, rng: np.random.Generator) -> ker
         x = layers.Conv2D(16, 3, strides=2, activation="relu", kernel_initializer=he_normal(rng))(x)
         branches.append(dense(size, rng)(dense(64, rng, "relu")(layers.Flatten()(x))))
     if "lidar" in params.sensors:
-        x = layers.Reshape((BEAMS, 1))(layers.Rescaling(1 / MAX_RANGE)(scan))
+        x = layers.Reshape((BEAMS, 1))(scan)  # in metres: scaled down, L2 leaves the lidar too little say
         x = layers.Conv1D(16, 5, activation="relu", kernel_initializer=he_normal(rng))(x)
         branches.append(dense(size, rng)(layers.Flatten()(x)))
     state = dense(size, rng)(layers.Concatenate()(branches))
@@ -50,7 +50,10 @@ class ThesisEncoder(Encoder):
         return self.unaligned(batch) @ self.matrix + self.offset
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return weights_of(self.network, "encoder") | {"encoder.matrix": self.matrix, "encoder.offset": self.offset}
+        return weights_of(self.network, "encoder") | {
+            "encoder.matrix": self.matrix,
+            "encoder.offset": self.offset,
+        }
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> None:
         load_weights(self.network, arrays, "encoder")

@@ -7,6 +7,7 @@ from srl_nav.errors import InputError
 
 IMAGE_HEIGHT, IMAGE_WIDTH = 24, 32
 IMAGE_SHAPE = (IMAGE_HEIGHT, IMAGE_WIDTH, 3)
+PATCHES = 8  # a side: enough to tell one part of a room from another
 
 
 def reduce_image(rgb: np.ndarray) -> np.ndarray:
@@ -14,3 +15,10 @@ def reduce_image(rgb: np.ndarray) -> np.ndarray:
     if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
         raise InputError(f"image: expected height x width x 3 of uint8, not {rgb.shape} of {rgb.dtype}")
     return cv2.resize(rgb, (IMAGE_WIDTH, IMAGE_HEIGHT), interpolation=cv2.INTER_AREA)
+
+
+def image_patches(images: np.ndarray) -> np.ndarray:
+    """Mean colours from 0 to 1, on a coarse grid."""
+    count, height, width, _ = images.shape
+    blocks = images.reshape(count, PATCHES, height // PATCHES, PATCHES, width // PATCHES, 3)
+    return blocks.mean(axis=(2, 4), dtype=np.float32) / 255

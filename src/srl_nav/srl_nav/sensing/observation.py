@@ -33,7 +33,7 @@ class Observation(NamedTuple):
         poses = None if true_poses[0] is None else np.array(true_poses)
         return cls(np.array(images), np.array(scans), np.array(odoms), poses)
 
-    def take(self, rows: np.ndarray | slice) -> "Observation":
+    def take(self, rows: np.ndarray | slice | int) -> "Observation":
         """These rows of a batch."""
         poses = None if self.true_pose is None else self.true_pose[rows]
         return Observation(self.image[rows], self.scan[rows], self.odom[rows], poses)
@@ -41,3 +41,12 @@ class Observation(NamedTuple):
 
 def observe(rgb: np.ndarray, scan: RawScan, odom: Sequence[float]) -> Observation:
     return Observation(reduce_image(rgb), reduce_scan(scan), np.array(odom, np.float32))
+
+
+# For running code once before the robot moves, so that it is compiled by then.
+PLACEHOLDER = Observation(
+    np.zeros(IMAGE_SHAPE, np.uint8),
+    np.ones(BEAMS, np.float32),
+    np.zeros(3, np.float32),
+    np.zeros(3, np.float32),
+)

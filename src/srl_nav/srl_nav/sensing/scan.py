@@ -21,7 +21,6 @@ class RawScan(NamedTuple):
     ranges: np.ndarray
     angle_min: float
     angle_increment: float
-    range_min: float = MIN_RANGE
     range_max: float = MAX_RANGE
 
 

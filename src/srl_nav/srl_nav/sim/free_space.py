@@ -41,7 +41,9 @@ class FreeSpace:
         nearest = self._centres[self._nearest_node(point)]
         return math.dist(nearest, point[:2]) < 2 * self.grid.cell
 
-    def random_place(self, rng: np.random.Generator, away_from: Sequence[float] | None) -> tuple[float, float]:
+    def random_place(
+        self, rng: np.random.Generator, away_from: Sequence[float] | None
+    ) -> tuple[float, float]:
         """A point drawn evenly from those that scoring allows as a start or goal."""
         for _ in range(2000 if len(self._roomy) else 0):
             centre = self._roomy[rng.integers(len(self._roomy))]
@@ -67,7 +69,9 @@ class FreeSpace:
         lengths = [0.0]
         for index, point in enumerate(path[1:], 1):
             options = sorted((lengths[i] + math.dist(path[i], point), i) for i in range(index))
-            lengths.append(next(way for way, i in options if i == index - 1 or self._in_sight(path[i], point)))
+            lengths.append(
+                next(way for way, i in options if i == index - 1 or self._in_sight(path[i], point))
+            )
         return lengths[-1]
 
     @cached_property

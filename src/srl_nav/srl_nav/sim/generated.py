@@ -21,7 +21,9 @@ def generate_room(seed: int) -> World:
     rng = np.random.default_rng(seed)
     while True:
         try:
-            world = World(WorldFile.model_validate(_layout(rng)), Path(f"room_{seed}.yaml"), RobotParams().radius)
+            world = World(
+                WorldFile.model_validate(_layout(rng)), Path(f"room_{seed}.yaml"), RobotParams().radius
+            )
         except InputError:
             continue  # the home pose fell on furniture
         floor = world.free_space.reachable.sum() * world.free_space.grid.cell**2
@@ -44,7 +46,12 @@ def _layout(rng: np.random.Generator) -> dict[str, Any]:
                 return compose(frame, (*(size * (x, y)), rng.uniform(-math.pi, math.pi))).round(3).tolist()
 
     walls = [
-        {"from": start, "to": end, "height": 2.0, "color": "white" if rng.random() < 0.5 else rng.choice(_COLOURS)}
+        {
+            "from": start,
+            "to": end,
+            "height": 2.0,
+            "color": "white" if rng.random() < 0.5 else rng.choice(_COLOURS),
+        }
         for start, end in zip(outline, outline[1:] + outline[:1], strict=True)
     ]
     obstacles = []
@@ -53,5 +60,7 @@ def _layout(rng: np.random.Generator) -> dict[str, Any]:
         shape = {"box": rng.uniform(0.3, 1.1, 2).round(2).tolist(), "yaw": yaw}
         if rng.random() < 0.35:
             shape = {"cylinder": round(rng.uniform(0.08, 0.3), 2)}
-        obstacles.append({**shape, "at": at, "height": round(rng.uniform(0.3, 1.2), 2), "color": rng.choice(_COLOURS)})
+        obstacles.append(
+            {**shape, "at": at, "height": round(rng.uniform(0.3, 1.2), 2), "color": rng.choice(_COLOURS)}
+        )
     return {"walls": walls, "obstacles": obstacles, "start": spot()}

@@ -39,7 +39,9 @@ def cast_lidar(
         else:
             middle, half = math.atan2(py, px), math.asin(min(radius / math.hypot(px, py), 1.0))
         per_radian = count / (2 * math.pi)
-        for turn in range(math.floor((middle - half) * per_radian), math.ceil((middle + half) * per_radian) + 1):
+        for turn in range(
+            math.floor((middle - half) * per_radian), math.ceil((middle + half) * per_radian) + 1
+        ):
             beam = turn - count if turn >= count else turn  # negative indices wrap by themselves
             ray_x, ray_y = directions[0, beam], directions[1, beam]
             if radius == 0:

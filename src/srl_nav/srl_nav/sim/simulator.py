@@ -48,10 +48,12 @@ class Simulator:
         if self._task.action_mode == "timed":
             self.drive(speed, turn_rate, self._task.step_interval)
             return self._task.step_interval
-        command = self._within_limits(speed, turn_rate)
+        command = self._robot.within_limits(speed, turn_rate)
         lag, duration = math.exp(-SETPOINT_TICK / _MOTOR_LAG), 0.0
         while True:
-            speed, turn_rate = (goal + lag * (now - goal) for now, goal in zip(self.velocity, command, strict=True))
+            speed, turn_rate = (
+                goal + lag * (now - goal) for now, goal in zip(self.velocity, command, strict=True)
+            )
             self.drive(speed, turn_rate, SETPOINT_TICK)
             duration += SETPOINT_TICK
             if self.crashed or near_setpoint(self.velocity, command):
@@ -66,7 +68,7 @@ class Simulator:
             self._slip = self._rng.normal(0.0, sim.wheel_noise), self._rng.normal(0.0, sim.wheel_noise)
             self._slip_lasts = self._task.step_interval
         self._slip_lasts -= duration
-        speed, turn_rate = self.velocity = self._within_limits(speed, turn_rate)
+        speed, turn_rate = self.velocity = self._robot.within_limits(speed, turn_rate)
         left = (speed - turn_rate * half_axle) * (1 + self._slip[0])
         right = (speed + turn_rate * half_axle) * (1 + self._slip[1]) * (1 + sim.wheel_mismatch)
         distance = (left + right) / 2 * duration / sim.odometry_scale
@@ -95,7 +97,3 @@ class Simulator:
     def _mount(self, ahead: float, up: float) -> tuple[float, float, float, float]:
         x, y, yaw = self.pose
         return x + ahead * math.cos(yaw), y + ahead * math.sin(yaw), up, yaw
-
-    def _within_limits(self, speed: float, turn_rate: float) -> tuple[float, float]:
-        top_speed, top_turn_rate = self._robot.max_speed, self._robot.max_turn_rate
-        return min(max(speed, -top_speed), top_speed), min(max(turn_rate, -top_turn_rate), top_turn_rate)

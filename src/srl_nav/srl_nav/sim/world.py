@@ -103,7 +103,9 @@ class World:
                     with Image.open(file, formats=("PNG", "JPEG", "BMP", "WEBP")) as stored:
                         picture = ImageOps.exif_transpose(stored).convert("RGB")
                 except (OSError, ValueError, Image.DecompressionBombError) as error:
-                    cause = getattr(error, "strerror", None) or "not a readable PNG, JPEG, BMP or WebP picture"
+                    cause = (
+                        getattr(error, "strerror", None) or "not a readable PNG, JPEG, BMP or WebP picture"
+                    )
                     raise InputError(f"{self.path}: {group}[{index}].texture: {file}: {cause}") from None
                 picture.thumbnail((_MAX_PICTURE_SIDE, _MAX_PICTURE_SIDE))
                 pictures[surface.texture] = np.array(picture)

@@ -8,11 +8,11 @@ import numpy as np
 from srl_nav.errors import InputError
 from srl_nav.params.schema import Params
 from srl_nav.policy.goal_policy import GoalPolicy
-from srl_nav.representation.pose_encoder import PoseEncoder
 from srl_nav.policy.q_policy import QPolicy
 from srl_nav.representation.encoder import Encoder, Estimate, GroundTruth, Tracker
+from srl_nav.representation.pose_encoder import PoseEncoder
 from srl_nav.representation.thesis_encoder import ThesisEncoder
-from srl_nav.sensing.observation import Observation
+from srl_nav.sensing.observation import PLACEHOLDER, Observation
 from srl_nav.task.actions import NO_ACTION, action_commands, command_of, turn_on_the_spot
 from srl_nav.training.model import Model
 
@@ -45,21 +45,35 @@ class Agent:
         self.policy = build_policy(params, self.encoder.state_size, rng)
         self._commands = action_commands(params.task)
         self._memory: Memory | None = None
+        self.has_policy = True
+
+    @classmethod
+    def blank(cls, params: Params) -> "Agent":
+        """An agent that awaits `load`."""
+        return cls(params, np.random.default_rng(0))
 
     @classmethod
     def from_model(cls, model: Model) -> "Agent":
-        agent = cls(model.params, np.random.default_rng(0))
+        agent = cls.blank(model.params)
         agent.load(model)
         return agent
 
     def load(self, model: Model) -> None:
-        """Take the weights of a model of the same build."""
+        """Take the weights of a model of the same build. With an encoder alone, it can only encode."""
         try:
             self.encoder.load(model.arrays)
-            self.policy.load(model.arrays)
+            self.has_policy = model.has_policy
+            if model.has_policy:
+                self.policy.load(model.arrays)
         except (KeyError, ValueError, IndexError) as error:
             cause = " ".join(str(error).split())
             raise InputError(f"model {model.id}: its arrays do not fit its parameters: {cause}") from None
+
+    def warm_up(self) -> None:
+        """Run everything once, so that the first real step compiles nothing."""
+        estimate = self.track(self.encoder.new_tracker(), PLACEHOLDER)
+        if self.has_policy:
+            self.decide([estimate], [np.zeros(2)], [None])
 
     def to_model(self) -> Model:
         return Model(self.params, self.encoder.arrays() | self.policy.arrays())
@@ -89,6 +103,10 @@ class Agent:
     def greedy(self, observation: Observation, goal: np.ndarray) -> int:
         self._memory = self._memory or self.new_memory()
         return self.greedy_for_many([self._memory], [observation], [goal])[0]
+
+    def track(self, tracker: Tracker, observation: Observation) -> Estimate:
+        """The encoder's half of a step."""
+        return tracker.update(observation, self.encoder.outputs(Observation.stack([observation]))[0])
 
     def new_memory(self) -> Memory:
         return Memory(self.encoder.new_tracker())

@@ -1,14 +1,11 @@
 """A learner and its run folder: the bookkeeping that the CLI loop and the ROS learner share."""
 
-import io
+import os
 import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from srl_nav.experience.transition import Transition
-from srl_nav.training.atomic import write_atomically
 from srl_nav.training.learners.base import Learner
 from srl_nav.training.run_folder import Run
 
@@ -16,13 +13,28 @@ _SAVE_INTERVAL = 30.0  # s
 
 
 class Training:
-    def __init__(self, learner: Learner, run: Run, check: Callable[[], dict[str, float]] | None = None) -> None:
+    def __init__(
+        self, learner: Learner, run: Run, check: Callable[[], dict[str, float]] | None = None
+    ) -> None:
         """`check` scores the agent. Its result is logged and never reaches the learner."""
         self.learner, self.run, self._check = learner, run, check
         self.episodes: list[dict[str, Any]] = []
         self.checks: list[dict[str, Any]] = []
         self._steps_in_episode, self._return = 0, 0.0
         self._saved_at = time.monotonic()
+        self._lock = run.lock()
+
+    def resume(self) -> None:
+        """Take up a killed run from its last save. The optimisers and Q's replay start afresh."""
+        learner, run = self.learner, self.run
+        self.episodes, learner.fits = list(run.read_table("episodes")), list(run.read_table("fits"))
+        learner.steps, learner.episodes = run.manifest.get("steps", 0), len(self.episodes)
+        self._steps_in_episode = learner.steps - sum(int(episode["steps"]) for episode in self.episodes)
+        if experience := run.load_drive():
+            learner.restore(experience)
+        if run.has_model:
+            learner.agent.load(run.load_model())
+            learner.ready |= bool(learner.fits)
 
     @property
     def share_done(self) -> float:
@@ -30,8 +42,15 @@ class Training:
         spent = ((self.learner.steps, limits.steps), (len(self.episodes), limits.episodes))
         return max(used / limit for used, limit in spent if limit)
 
+    @property
+    def next_episode(self) -> int:
+        """The first episode of which no step has been seen."""
+        return len(self.episodes) + bool(self._steps_in_episode)
+
     def observe(self, transition: Transition) -> None:
         learner = self.learner
+        while len(self.episodes) < transition.episode:  # a restart cut them short
+            self._close_episode("unfinished", learner.steps)
         self._steps_in_episode += 1
         self._return += transition.reward
         fits = len(learner.fits)
@@ -42,7 +61,9 @@ class Training:
         if learner.params.practises:
             check_due = refitted
         else:
-            check_due = bool(transition.outcome) and len(self.episodes) % learner.params.training.check_every == 0
+            check_due = (
+                bool(transition.outcome) and len(self.episodes) % learner.params.training.check_every == 0
+            )
         if check_due:
             self._make_check()
         if refitted or time.monotonic() - self._saved_at > _SAVE_INTERVAL:
@@ -61,15 +82,14 @@ class Training:
             self.run.note(error=error)
         self.save(with_model=not error)
         self.run.note(status=status)
+        os.close(self._lock)
 
     def save(self, with_model: bool = True) -> None:
         learner, run = self.learner, self.run
         if with_model and (learner.ready or not learner.params.practises):
             run.save_model(learner.agent.to_model())
         if experience := learner.experience():
-            content = io.BytesIO()
-            np.savez(content, **experience)
-            write_atomically(run.path / "drive.npz", content.getvalue())
+            run.save_drive(experience)
         for name, rows in (("episodes", self.episodes), ("checks", self.checks), ("fits", learner.fits)):
             run.write_table(name, rows)
         run.note(steps=learner.steps, episodes=len(self.episodes))

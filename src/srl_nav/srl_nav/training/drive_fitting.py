@@ -1,6 +1,6 @@
 """From a drive to an agent: sharpen the odometry, fit the encoder, practise."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -29,8 +29,10 @@ class DriveFitter:
         if isinstance(agent.encoder, PoseEncoder):
             self._motion = MotionFitter(agent.encoder, agent.params)
 
-    def fit_encoder(self, drive: Drive, starts: Sequence[np.ndarray], effort: float = 1.0) -> dict[str, float]:
-        """`starts` holds each stretch's first pose in the home frame. The policy gets the new room too."""
+    def fit_encoder(
+        self, drive: Drive, starts: Mapping[int, np.ndarray], effort: float = 1.0
+    ) -> dict[str, float]:
+        """`starts` holds the first poses that are known, by stretch. The policy gets the new room too."""
         seen, robot = drive.observations, self._params.robot
         if len(seen.scan) < MIN_ROWS:
             raise FitError(f"the drive is {len(seen.scan) - 1} steps long; a fit needs at least {MIN_ROWS}")
@@ -42,11 +44,21 @@ class DriveFitter:
             self._policy.set_room(Room(survey, robot.radius))
             return {}
         track = sharpen(drive, starts, robot.lidar_x, partial(self._progress, "Matching scans"))
+        if len(track.rows) < MIN_ROWS:
+            raise FitError(
+                f"only {len(track.rows)} observations join up into one drive; a fit needs {MIN_ROWS}"
+            )
         self._encoder.room, self._encoder.calibration = Room(track.survey, robot.radius), track.calibration
         self._policy.set_room(self._encoder.room)
         batches = max(1, round(effort * self._params.motion.batches))
-        report = self._motion.fit(seen, track.poses, batches, self._rng, partial(self._progress, "Fitting the encoder"))
-        return report | {"scan_fit": float(np.median(track.fit))}
+        report = self._motion.fit(
+            seen.take(track.rows),
+            track.poses,
+            batches,
+            self._rng,
+            partial(self._progress, "Fitting the encoder"),
+        )
+        return report | {"scan_fit": track.fit, "used": len(track.rows) / len(seen.scan)}
 
     def fit_policy(self, effort: float = 1.0) -> dict[str, float]:
         updates = max(1, round(effort * self._params.practice.updates))

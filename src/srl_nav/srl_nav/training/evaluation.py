@@ -14,7 +14,12 @@ _SIDE_BY_SIDE = 50
 
 
 def run_trials(
-    agent: Agent, world: World, params: Params, episodes: int, seed: int = 0, purpose: Purpose = Purpose.EVALUATION
+    agent: Agent,
+    world: World,
+    params: Params,
+    episodes: int,
+    seed: int = 0,
+    purpose: Purpose = Purpose.EVALUATION,
 ) -> list[Trial]:
     """Run episodes of `params`' task, many side by side because the networks are cheaper in batches."""
     envs = [NavigationEnv(world, params) for _ in range(min(episodes, _SIDE_BY_SIDE))]

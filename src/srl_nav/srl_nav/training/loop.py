@@ -26,7 +26,9 @@ def train(
     on_fit: Progress = no_progress,
 ) -> Run:
     """Train into a new run folder. The run is saved however training ends."""
-    NavigationEnv(world, params).reset(seed=0)  # a task that cannot be placed fails before anything is written
+    NavigationEnv(world, params).reset(
+        seed=0
+    )  # a task that cannot be placed fails before anything is written
     run = Run.create(out, params, world)
     learner, settings = build_learner(params, on_fit), params.training
 

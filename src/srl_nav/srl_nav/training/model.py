@@ -27,7 +27,9 @@ def require_known_format(header: Any, source: str | Path) -> None:
     if not isinstance(version, int):
         raise InputError(f"{source}: format_version: missing")
     if version > FORMAT_VERSION:
-        raise InputError(f"{source}: format_version: {version} is newer than {FORMAT_VERSION}; upgrade srl_nav")
+        raise InputError(
+            f"{source}: format_version: {version} is newer than {FORMAT_VERSION}; upgrade srl_nav"
+        )
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class Model:
         for name in sorted(self.arrays):
             digest.update(name.encode() + self.arrays[name].tobytes())
         return digest.hexdigest()[:12]
+
+    @property
+    def has_policy(self) -> bool:
+        """False for a model from `fit-encoder`."""
+        return "q.0" in self.arrays
 
     @property
     def is_finite(self) -> bool:

@@ -4,14 +4,21 @@ import numpy as np
 
 from srl_nav.params.schema import Params
 from srl_nav.policy.coverage import CoverageExplorer
-from srl_nav.training.learners.practising import PractisingLearner
 from srl_nav.policy.epsilon_greedy import EpsilonGreedy
+from srl_nav.sensing.observation import PLACEHOLDER
 from srl_nav.training.learners.alternating import AlternatingLearner
 from srl_nav.training.learners.base import Learner, Progress
+from srl_nav.training.learners.practising import PractisingLearner
 
 
 def build_learner(params: Params, progress: Progress) -> Learner:
     return (PractisingLearner if params.practises else AlternatingLearner)(params, progress)
+
+
+def warm_up_explorer(params: Params) -> None:
+    explorer = build_explorer(params, 0)
+    for _ in range(20):
+        explorer.explore(PLACEHOLDER.scan, PLACEHOLDER.odom, can_exploit=False)
 
 
 def build_explorer(params: Params, episode: int) -> CoverageExplorer | EpsilonGreedy:

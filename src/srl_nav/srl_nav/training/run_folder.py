@@ -1,6 +1,7 @@
 """The folder that holds one training run. It names no path outside itself, so it can move."""
 
 import csv
+import fcntl
 import io
 import json
 import os
@@ -10,6 +11,8 @@ from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 import srl_nav
 from srl_nav.errors import InputError
@@ -76,8 +79,12 @@ class Run:
     def load_params(self) -> Params:
         return load_params(self.path / "params.yaml")
 
+    @property
+    def has_model(self) -> bool:
+        return (self.path / "model.npz").exists()
+
     def load_model(self) -> Model:
-        if not (self.path / "model.npz").exists():
+        if not self.has_model:
             why = self.manifest.get("error", "training stopped before the first fit")
             raise InputError(f"{self.path}: holds no model: {why}")
         return Model.load(self.path / "model.npz")
@@ -90,6 +97,25 @@ class Run:
         self.manifest |= facts
         write_atomically(self.path / "run.json", json.dumps(self.manifest, indent=2).encode())
 
+    def save_drive(self, arrays: Mapping[str, Any]) -> None:
+        content = io.BytesIO()
+        np.savez(content, **arrays)
+        write_atomically(self.path / "drive.npz", content.getvalue())
+
+    def load_drive(self) -> dict[str, np.ndarray]:
+        file = self.path / "drive.npz"
+        return dict(np.load(file, allow_pickle=False)) if file.exists() else {}
+
+    def lock(self) -> int:
+        """Keep other trainers out until the returned descriptor is closed, or the process dies."""
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(descriptor)
+            raise InputError(f"{self.path}: another process is training into it") from None
+        return descriptor
+
     def write_table(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
             text = io.StringIO()
@@ -101,6 +127,12 @@ class Run:
     def read_table(self, name: str) -> list[dict[str, str]]:
         file = self.path / f"{name}.csv"
         return list(csv.DictReader(file.read_text("utf-8").splitlines())) if file.exists() else []
+
+
+def model_at(path: str | Path) -> Model:
+    """The model in a file, or in a run folder."""
+    path = Path(path).expanduser()
+    return Run.open(path).load_model() if path.is_dir() else Model.load(path)
 
 
 def require_unused(path: Path) -> None:

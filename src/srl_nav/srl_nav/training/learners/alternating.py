@@ -24,7 +24,6 @@ class AlternatingLearner(Learner):
         self.ready = not self._has_updates
         self._replay = Replay(max(params.policy.buffer, params.representation.buffer))
         self._previous: Transition | None = None
-        self._episodes = 0
         network, target = policy.network, policy.new_network(self.rng)
         if isinstance(encoder, ThesisEncoder):
             self._fitter = PriorFitter(encoder, params.representation)
@@ -35,21 +34,25 @@ class AlternatingLearner(Learner):
 
     def observe(self, transition: Transition) -> None:
         self.steps += 1
-        self._store(transition)
-        self.update_q()
+        if transition.exact:
+            self._store(transition)
+            self.update_q()
         if transition.outcome is None:
             return
         self._dqn.copy_to_target()
-        self._episodes += 1
+        self.episodes += 1
         schedule = self.params.representation
-        if self._has_updates and self._episodes % schedule.update_every == 0 and len(self.fits) < schedule.updates:
+        due = min(self.episodes // schedule.update_every, schedule.updates) * self._has_updates
+        if len(self.fits) < due and len(self._replay) > 1:
             self._update_encoder()
 
     def update_q(self) -> None:
         settings, replay = self.params.policy, self._replay
         rows = replay.sample(self.rng, settings.batch_size, settings.buffer)
         r_t, discount_t, last = n_step_returns(replay, rows, settings.n_step, settings.gamma)
-        self._dqn.update(self._inputs(rows, ""), replay["action"][rows], r_t, discount_t, self._inputs(last, "next_"))
+        self._dqn.update(
+            self._inputs(rows, ""), replay["action"][rows], r_t, discount_t, self._inputs(last, "next_")
+        )
 
     def _store(self, step: Transition) -> None:
         previous = self._previous if step.follows(self._previous) else None
@@ -87,14 +90,16 @@ class AlternatingLearner(Learner):
         assert isinstance(encoder, ThesisEncoder)
         self.progress("Fitting the encoder", 0.0)
         seen = self._observations("")
-        previous = encoder.states(seen) if self.fits else None
+        previous = encoder.states(seen) if self.fits and settings.stabilise else None
         losses = self._fitter.update(self._replay, self.rng) if settings.method == "priors" else {}
         if settings.stabilise:
             encoder.matrix, encoder.offset = normalise_and_align(encoder.unaligned(seen), previous)
         if self.params.policy.reencode:
             for prefix in ("", "next_"):
-                self._replay[f"{prefix}state"][: len(self._replay)] = encoder.states(self._observations(prefix))
-        self.fits.append({"episode": self._episodes, "step": self.steps, **losses})
+                self._replay[f"{prefix}state"][: len(self._replay)] = encoder.states(
+                    self._observations(prefix)
+                )
+        self.fits.append({"episode": self.episodes, "step": self.steps, **losses})
         self.ready = True
 
     def _observations(self, prefix: str) -> Observation:

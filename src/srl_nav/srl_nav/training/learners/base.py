@@ -1,6 +1,6 @@
 """What the training loop and the ROS learner node expect of a learner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ class Learner:
         self.agent = Agent(params, self.rng)
         self.ready = False  # whether the agent is worth acting on
         self.steps = 0
+        self.episodes = 0
         self.fits: list[dict[str, Any]] = []  # a row for each encoder update
 
     def observe(self, transition: Transition) -> None:
@@ -36,3 +37,6 @@ class Learner:
     def experience(self) -> dict[str, np.ndarray]:
         """What would take robot time to gather again, for the run folder to keep."""
         return {}
+
+    def restore(self, experience: Mapping[str, np.ndarray]) -> None:
+        """The reverse of `experience`."""

@@ -1,0 +1,114 @@
+"""Joins scans, images and odometry by their header stamps, whatever order they arrive in."""
+
+import bisect
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from srl_nav.errors import InputError
+from srl_nav.geometry import wrap
+from srl_nav.sensing.image import IMAGE_SHAPE
+from srl_nav.sensing.observation import Observation, observe
+from srl_nav.sensing.scan import RawScan
+
+SECOND = 1_000_000_000  # stamps are in nanoseconds
+CLOCK_JUMP = 2 * SECOND  # a message further behind than this is not late: the clock was set back
+_IMAGE_SKEW = 3 * SECOND // 10
+_ODOMETRY_GAP = SECOND
+_NO_IMAGE = np.zeros(IMAGE_SHAPE, np.uint8)
+
+
+def is_late(stamp: int, newest: int | None) -> bool:
+    return newest is not None and 0 < newest - stamp <= CLOCK_JUMP
+
+
+class _Stream:
+    """One topic's last few seconds, in order of stamp."""
+
+    def __init__(self, limit: int) -> None:
+        self.stamps: list[int] = []
+        self.values: list[Any] = []
+        self._limit = limit
+
+    def add(self, stamp: int, value: Any) -> None:
+        if self.stamps and stamp < self.stamps[-1] - CLOCK_JUMP:
+            self.drop(len(self.stamps))
+        place = bisect.bisect_left(self.stamps, stamp)
+        if self.stamps[place : place + 1] != [stamp]:
+            self.stamps.insert(place, stamp)
+            self.values.insert(place, value)
+        self.drop(max(0, len(self.stamps) - self._limit))
+
+    def drop(self, count: int) -> None:
+        del self.stamps[:count], self.values[:count]
+
+    def reached(self, stamp: int) -> bool:
+        return bool(self.stamps) and self.stamps[-1] >= stamp
+
+    def around(self, stamp: int) -> list[tuple[int, Any]]:
+        """The entries just before and after a stamp. Older ones are of no more use, and go."""
+        self.drop(max(0, bisect.bisect_right(self.stamps, stamp) - 1))
+        return list(zip(self.stamps[:2], self.values[:2], strict=True))
+
+
+class Synchroniser:
+    """Gives one observation for each scan, with the nearest image and the odometry at the scan's stamp."""
+
+    def __init__(self, with_camera: bool) -> None:
+        self._with_camera = with_camera
+        self._scans, self._images, self._odometry = _Stream(1000), _Stream(60), _Stream(2000)
+        self._last: int | None = None
+        self.dropped: Counter[str] = Counter()  # scans, by reason
+
+    def add_scan(self, stamp: int, scan: RawScan) -> None:
+        if stamp == self._last or is_late(stamp, self._last):
+            self.dropped["late or repeated"] += 1
+        else:
+            self._scans.add(stamp, scan)
+
+    def add_image(self, stamp: int, decode: Callable[[], np.ndarray]) -> None:
+        """Most frames are never used, so `decode` is called only for one that is."""
+        self._images.add(stamp, decode)
+
+    def add_odometry(self, stamp: int, pose: Sequence[float]) -> None:
+        if np.isfinite(pose).all():
+            self._odometry.add(stamp, np.array(pose))
+
+    def ready(self, flush: bool = False) -> Iterator[tuple[int, Observation]]:
+        """The observations that no later message could change or, with `flush`, all that are left."""
+        while self._scans.stamps:
+            stamp, scan = self._scans.stamps[0], self._scans.values[0]
+            settled = self._odometry.reached(stamp) and (self._images.reached(stamp) or not self._with_camera)
+            if not (settled or flush or self._scans.stamps[-1] - stamp > CLOCK_JUMP):
+                return
+            self._scans.drop(1)
+            try:
+                odom = self._odometry_at(stamp)
+                observation = observe(self._image_at(stamp), scan, odom)
+            except InputError as error:
+                self.dropped[str(error)] += 1
+                continue
+            self._last = stamp
+            yield stamp, observation
+
+    def _image_at(self, stamp: int) -> np.ndarray:
+        if not self._with_camera:
+            return _NO_IMAGE
+        nearest = min(self._images.around(stamp), key=lambda entry: abs(entry[0] - stamp), default=None)
+        if nearest is None or abs(nearest[0] - stamp) > _IMAGE_SKEW:
+            raise InputError(f"no image within {_IMAGE_SKEW / SECOND} s")
+        return nearest[1]()
+
+    def _odometry_at(self, stamp: int) -> list[float]:
+        entries = self._odometry.around(stamp)
+        if entries and entries[0][0] == stamp:
+            return entries[0][1].tolist()
+        if len(entries) < 2 or entries[0][0] > stamp or entries[1][0] - entries[0][0] > _ODOMETRY_GAP:
+            raise InputError("no odometry around it")
+        (start, first), (end, second) = entries
+        change = second - first
+        change[2] = wrap(change[2])
+        x, y, yaw = first + change * (stamp - start) / (end - start)
+        return [x, y, float(wrap(yaw))]

@@ -1,0 +1,9 @@
+# The policy's choice for one step. The stamp is the step's.
+std_msgs/Header header
+uint64 step
+# The model of the Q-network, and that of the state that it acted on.
+string model_id
+string state_model_id
+# The action's place in task.speeds and task.turn_rates, or -1 to stand still.
+int32 index
+geometry_msgs/Twist command

@@ -1,0 +1,1 @@
+"""Lifecycle nodes around the srl_nav library."""

@@ -1,0 +1,166 @@
+"""Episodes in a simulator, judged by the true pose: for training, and for scoring."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from srl_nav_interfaces.msg import Progress, Transition
+from srl_nav_interfaces.srv import Reset
+
+from srl_nav.experience.open_step import OpenStep
+from srl_nav.sensing.ros_fields import nanoseconds, planar_pose
+from srl_nav.task.episode import Episode
+from srl_nav.task.safety import STOP
+from srl_nav.task.seeds import Purpose, episode_seed
+from srl_nav_nodes import qos
+from srl_nav_nodes.lifecycle import SrlNode
+from srl_nav_nodes.messages import floats, time_message, twist
+from srl_nav_nodes.mission import Mission, Moment
+from srl_nav_nodes.parameters import Settings
+from srl_nav_nodes.peers import Peers
+
+_RESET_LIMIT = 5.0  # s before it is asked for again
+
+
+class Episodes(Mission):
+    needs_truth = True
+
+    def __init__(self, node: SrlNode, settings: Settings, peers: Peers, wake: Callable[[], None]) -> None:
+        super().__init__(node, settings, peers)
+        self._wake = wake
+        self._rules: Episode | None = None
+        self._return, self._last_stamp, self._simulator = 0.0, 0, 0
+        self._outcomes: Counter[str] = Counter()
+        self._progress: Progress | None = None
+        self._reset: Any = None
+        self._reset_at = 0.0
+        self._resets = node.client(Reset, "reset")
+        self._transitions = node.publisher(
+            Transition, "transition", qos.HISTORY if settings.training else qos.RELIABLE
+        )
+        node.subscribe(Progress, "progress", self._on_progress, qos.LATCHED, always=True)
+
+    @property
+    def under_way(self) -> bool:
+        if self._rules and self.peers["simulator"].instance != self._simulator:
+            self.cancel("the simulator was restarted")
+        return self._rules is not None
+
+    def set_goal(self, goal: np.ndarray, model_id: str) -> str:
+        if self.settings.training or self.params.graph.episodes:
+            return f"the graph is {'training' if self.settings.training else 'scoring episodes'}"
+        return "this agent has no learned pose, so it drives only to the goals that it was trained on"
+
+    def cancel(self, reason: str) -> None:
+        if self._rules:
+            self._end("cancelled", reason)
+
+    def wants_step(self, newest: Moment | None, model_id: str) -> Moment | None:
+        if self._is_spent():
+            return None
+        if not self.under_way:
+            if self._may_begin(model_id):
+                self._ask_for_reset(newest)
+            return None
+        return newest if newest and newest.stamp >= self._last_stamp else None
+
+    def close_step(self, step: OpenStep, start: Moment, end: Moment) -> None:
+        assert self._rules
+        assert start.truth
+        assert end.truth
+        pose = planar_pose(end.truth.pose)
+        reward, outcome = self._rules.judge(pose, end.truth.crashed)
+        timed = not (self.settings.lockstep or end.truth.crashed)
+        transition = Transition(
+            step=self.steps,
+            episode=self.episode,
+            episode_step=self._rules.steps - 1,
+            observation=start.observation,
+            next_observation=end.observation,
+            goal=self.goal.astype(np.float32),
+            action=step.action,
+            executed=twist(*[STOP, *step.executed_before(end.stamp)][-1]),
+            exact=step.is_exact(end.stamp, self.params.task.step_interval if timed else None),
+            reward=reward,
+            outcome=outcome or "",
+        )
+        if self.params.sees_true_pose:
+            transition.true_poses = floats([*planar_pose(start.truth.pose), *pose])
+        self._transitions.publish(transition)
+        self.extend_path(end.stamp, pose)
+        self.steps, self._return, self._last_stamp = self.steps + 1, self._return + reward, end.stamp
+        if outcome:
+            self._end(outcome, "")
+
+    def _end(self, outcome: str, reason: str) -> None:
+        assert self._rules
+        steps = self._rules.steps
+        self.announce(self._last_stamp, self.goal, outcome, reason, steps, self._return)
+        self._rules = None
+        if outcome == "cancelled" and not (self.settings.training and steps):
+            return  # its number is free again
+        self.episode += 1
+        self._outcomes[outcome] += 1
+        if not self.settings.training:
+            tally = ", ".join(f"{count} {name}" for name, count in sorted(self._outcomes.items()))
+            self.node.get_logger().info(
+                f"episode {self.episode}: {outcome} after {steps} steps; so far {tally}"
+            )
+            self.node.status.finished = self._is_spent()
+
+    def _is_spent(self) -> bool:
+        if not self.settings.training:
+            return 0 < self.params.graph.episodes <= self.episode
+        return (
+            0 < self.params.training.steps <= self.steps or 0 < self.params.training.episodes <= self.episode
+        )
+
+    def _on_progress(self, progress: Progress) -> None:
+        self._progress = progress
+        if progress.steps > self.steps:  # this supervisor was restarted
+            self.cancel("the supervisor was restarted")
+            self.steps, self.episode = progress.steps, progress.next_episode
+        if self.node.active:
+            self._wake()
+
+    def _may_begin(self, model_id: str) -> bool:
+        if not self.settings.training:
+            return bool(model_id)
+        if self._progress is None:
+            return False
+        waits = (
+            self.settings.lockstep and self.params.graph.wait_for_learner and self.peers.is_active("learner")
+        )
+        caught_up = self._progress.steps == self.steps and self._progress.model_id in ("", model_id)
+        return caught_up or not waits
+
+    def _ask_for_reset(self, newest: Moment | None) -> None:
+        if self._reset and time.monotonic() - self._reset_at < _RESET_LIMIT:
+            return
+        if not (self.peers.is_active("simulator") and self._resets.service_is_ready()):
+            return
+        training = self.settings.training
+        purpose, seed = (Purpose.TRAINING, self.params.training.seed) if training else (Purpose.EVALUATION, 0)
+        request = Reset.Request(
+            seed=episode_seed(purpose, seed, self.episode), roam=training and self.params.practises
+        )
+        request.not_before = time_message(max(self._last_stamp, newest.stamp if newest else 0))
+        self._simulator = self.peers["simulator"].instance
+        self._reset, self._reset_at = self._resets.call_async(request), time.monotonic()
+        self._reset.add_done_callback(lambda answer: self._on_reset(answer, request.roam))
+
+    def _on_reset(self, answer: Any, roam: bool) -> None:
+        if answer is not self._reset or not self.node.active:
+            return
+        placed = answer.result()
+        self.node.report("" if placed.success else f"the reset failed: {placed.message}")
+        if placed.success:
+            self._reset, self._return = None, 0.0
+            self.placed_at = self._last_stamp = nanoseconds(placed.stamp)
+            self._rules = Episode(
+                self.params.task, None if roam else placed.goal.tolist(), placed.room_diagonal
+            )
+            self.begin(placed.goal, show=not roam)
+            self._wake()

@@ -1,0 +1,77 @@
+"""Drives to users' goals, judged by the learned pose alone."""
+
+import numpy as np
+from srl_nav_interfaces.msg import Episode, State
+from srl_nav_interfaces.msg import Model as ModelMsg
+
+from srl_nav.experience.open_step import OpenStep
+from srl_nav.experience.room import Room
+from srl_nav.geometry import state_to_pose
+from srl_nav.sensing.ros_fields import stamp_of
+from srl_nav.sensing.synchroniser import is_late
+from srl_nav.task.errand import Errand
+from srl_nav.training.model import Model
+from srl_nav.training.run_folder import model_at
+from srl_nav_nodes import qos
+from srl_nav_nodes.lifecycle import SrlNode
+from srl_nav_nodes.mission import Mission, Moment
+from srl_nav_nodes.parameters import Settings
+from srl_nav_nodes.peers import Peers
+
+
+class Errands(Mission):
+    def __init__(self, node: SrlNode, settings: Settings, peers: Peers) -> None:
+        super().__init__(node, settings, peers)
+        self._errand: Errand | None = None
+        self._judged_at = 0
+        self._room = Room.from_arrays(model_at(settings.run).arrays, self.params.robot)
+        self._announced: ModelMsg | None = None
+        node.subscribe(ModelMsg, "model", self._on_model, qos.LATCHED, always=True)
+        node.get_logger().info("waiting for a goal on goal_pose or set_goal")
+
+    @property
+    def under_way(self) -> bool:
+        return self._errand is not None
+
+    def set_goal(self, goal: np.ndarray, model_id: str) -> str:
+        if self._announced and self._announced.id == model_id:
+            model = Model.from_bytes(self._announced.content.tobytes(), "the announced model")
+            self._room, self._announced = Room.from_arrays(model.arrays, self.params.robot), None
+        refusal = self._room.refusal(goal, self.params.robot.radius + self.params.practice.margin)
+        if not refusal:
+            self.cancel("a new goal was set")
+            self._errand, self._judged_at = Errand(self.params.task, goal.tolist()), 0
+            self.begin(goal)
+        return refusal
+
+    def cancel(self, reason: str) -> None:
+        if self._errand:
+            self._end(Episode.CANCELLED, reason)
+
+    def wants_step(self, newest: Moment | None, model_id: str) -> Moment | None:
+        # In lockstep a step cannot be taken back, so it waits to hear that the robot has not arrived.
+        judged = newest and (self._judged_at >= newest.stamp or not self.settings.lockstep)
+        return newest if self._errand and model_id and judged else None
+
+    def close_step(self, step: OpenStep, start: Moment, end: Moment) -> None:
+        assert self._errand
+        self.steps += 1
+        self._errand.steps += 1
+
+    def _on_model(self, model: ModelMsg) -> None:
+        self._announced = model
+
+    def judge(self, state: State) -> None:
+        if self._errand is None or not state.model_id or is_late(stamp_of(state), self._judged_at):
+            return
+        self._judged_at = stamp_of(state)
+        if not state.trouble:
+            self.extend_path(self._judged_at, state_to_pose(state.values))
+        if verdict := self._errand.judge(state.values, state.trouble):
+            self._end(*verdict)
+
+    def _end(self, outcome: str, reason: str) -> None:
+        assert self._errand
+        self.announce(self._judged_at, self.goal, outcome, reason, self._errand.steps)
+        self.node.get_logger().info(f"goal ({self.goal[0]:.2f}, {self.goal[1]:.2f}): {outcome}: {reason}")
+        self._errand, self.episode = None, self.episode + 1

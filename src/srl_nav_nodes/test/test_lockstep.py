@@ -1,0 +1,90 @@
+import numpy as np
+from conftest import QUICK
+from srl_nav_interfaces.msg import Action, Episode, Progress, Transition
+
+import srl_nav
+from srl_nav.sim.env import NavigationEnv
+from srl_nav.sim.world import load_world
+from srl_nav.task.seeds import Purpose, episode_seed
+from srl_nav.training.evaluation import run_trials
+from srl_nav.training.run_folder import Run
+from srl_nav.training.trial import summarise
+from srl_nav_nodes import qos
+from srl_nav_nodes.messages import command_in
+
+
+def settings(values):
+    return ";".join(f"{key}={value}" for key, value in values.items())
+
+
+def wait_for_the_end(graph):
+    graph.wait(lambda: graph.processes["manager"].poll() is not None, "the manager to end", seconds=400)
+    return graph.processes["manager"].returncode
+
+
+def test_the_graph_takes_the_same_actions_as_the_cli_loop(graph, trained_run):
+    transitions, episodes = graph.record(Transition, "transition", qos.RELIABLE), graph.record(Episode, "episode")
+    graph.launch(mode="drive", run=trained_run.path, episodes=10)
+    assert wait_for_the_end(graph) == 0
+
+    agent, expected = srl_nav.load_agent(trained_run.path), []
+    env = NavigationEnv("small", agent.params)
+    for episode in range(10):
+        obs, info = env.reset(seed=episode_seed(Purpose.EVALUATION, 0, episode))
+        agent.reset()
+        while "outcome" not in info:
+            expected.append(tuple(agent.act(obs).tolist()))
+            obs, _, _, _, info = env.step(expected[-1])
+    assert [command_in(step.executed) for step in transitions] == expected
+    assert [step.step for step in transitions] == list(range(len(expected)))
+    assert all(step.exact for step in transitions)
+    assert [episode.outcome for episode in episodes].count("success") >= 9
+
+
+def test_separate_processes_train_the_same_agent_as_the_cli_loop(graph, trained_run, tmp_path):
+    graph.launch(run=tmp_path / "run", set=settings(QUICK))
+    assert wait_for_the_end(graph) == 0
+
+    run = Run.open(tmp_path / "run")
+    assert run.manifest["status"] == "complete"
+    assert run.load_model().id == trained_run.load_model().id
+    agent = srl_nav.load_agent(run.path)
+    world = load_world(run.world_file, agent.params.robot.radius)
+    assert summarise(run_trials(agent, world, agent.params, 100))["success"] >= 0.95
+
+
+def test_an_encoder_and_its_q_network_take_over_together(graph, tmp_path):
+    actions, transitions = graph.record(Action, "action"), graph.record(Transition, "transition", qos.HISTORY)
+    quick = {"representation.update_every": 2, "representation.batches": 5, "task.max_steps": 25}
+    graph.launch(run=tmp_path / "run", params="thesis", episodes=8, set=settings(quick))
+    assert wait_for_the_end(graph) == 0
+
+    assert all(action.model_id == action.state_model_id for action in actions)
+    assert [step.step for step in transitions] == list(range(Run.open(tmp_path / "run").manifest["steps"]))
+    model_of = {action.step: action.model_id for action in actions}
+    by_episode = [{model_of[step.step] for step in transitions if step.episode == number} for number in range(8)]
+    assert by_episode[:2] == [{""}, {""}]
+    assert all(len(models) == 1 for models in by_episode)
+    assert len(set.union(*by_episode)) == 7
+    for earlier, later in zip(transitions, transitions[1:], strict=False):
+        assert earlier.outcome or earlier.next_observation.header == later.observation.header
+
+
+def test_training_outlives_a_killed_learner_and_ctrl_c_saves_every_step(graph, tmp_path):
+    transitions = graph.record(Transition, "transition", qos.HISTORY)
+    progress = graph.record(Progress, "progress", qos.LATCHED)
+    graph.launch(run=tmp_path / "run", steps=1500)
+    graph.wait(lambda: len(transitions) > 50, "the first steps")
+    graph.kill("learner")
+    at_death = len(transitions)
+    graph.wait(lambda: len(transitions) > at_death + 100, "more steps")
+    graph.start("learner")
+    graph.wait(lambda: progress[-1].steps > at_death + 100, "the learner to catch up")
+    seen = progress[-1].steps
+    assert set(graph.interrupt().values()) == {0}
+
+    run = Run.open(tmp_path / "run")
+    assert run.manifest["status"] == "interrupted"
+    drive = run.load_drive()
+    assert not drive["stretch"].any()
+    assert np.array_equal(drive["scan"][:seen], [step.observation.scan for step in transitions[:seen]])

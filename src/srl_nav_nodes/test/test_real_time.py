@@ -1,0 +1,144 @@
+"""One graph drives to goals in real time for the whole module, while its nodes are killed in turn."""
+
+import math
+import signal
+import time
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Point, PoseStamped, Twist
+from graph import NODES, Graph
+from nav_msgs.msg import Odometry
+from srl_nav_interfaces.msg import Episode, GroundTruth
+from srl_nav_interfaces.srv import SaveModel, SetGoal
+from std_srvs.srv import Trigger
+
+from srl_nav.sensing.ros_fields import planar_pose, stamp_of
+from srl_nav.training.model import Model
+from srl_nav_nodes.messages import header, pose_message
+
+
+@pytest.fixture(scope="module")
+def live(trained_run, tmp_path_factory):
+    with Graph(tmp_path_factory.mktemp("live")) as graph:
+        graph.commands = graph.record(Twist, "cmd_vel", timed=True)
+        graph.episodes, graph.truths = graph.record(Episode, "episode"), graph.record(GroundTruth, "ground_truth")
+        graph.launch(mode="drive", run=trained_run.path)
+        graph.wait_active()
+        yield graph
+
+
+def is_moving(graph):
+    return graph.commands and graph.commands[-1][1] != Twist()
+
+
+def drive_across(graph):
+    """Send the robot to the far corner, and return the goal once it is moving."""
+    graph.wait(lambda: graph.truths, "a true pose")
+    x, y, _ = planar_pose(graph.truths[-1].pose)
+    goal = Point(x=-math.copysign(0.55, x), y=-math.copysign(0.55, y))
+    assert graph.call(SetGoal, "set_goal", goal=goal).accepted
+    graph.wait(lambda: is_moving(graph), "the robot to move")
+    return goal
+
+
+def stopped_after(graph, moment):
+    """Seconds from `moment` to the stop command that no other command followed."""
+    time.sleep(1.5)
+    assert not is_moving(graph)
+    last_moving = max(index for index, (_, command) in enumerate(graph.commands) if command != Twist())
+    return graph.commands[last_moving + 1][0] - moment
+
+
+def test_the_robot_waits_for_a_goal_then_arrives_and_says_so(live):
+    poses = live.record(Odometry, "learned_pose")
+    time.sleep(1.0)
+    assert all(command == Twist() for _, command in live.commands)
+    live.publisher(PoseStamped, "goal_pose").publish(PoseStamped(header=header(0, "map"), pose=pose_message((-0.5, 0.4, 0))))
+    live.wait(lambda: live.episodes, "the drive to end")
+    assert live.episodes[0].outcome == Episode.ARRIVED
+    time.sleep(1.0)
+    assert not is_moving(live)
+    assert math.dist(planar_pose(live.truths[-1].pose)[:2], (-0.5, 0.4)) < 0.125
+    truth_at = {stamp_of(truth): planar_pose(truth.pose) for truth in live.truths}
+    pairs = [(planar_pose(pose.pose.pose), truth_at[stamp_of(pose)]) for pose in poses if stamp_of(pose) in truth_at]
+    assert max(math.dist(learned[:2], true[:2]) for learned, true in pairs) < 0.05
+    assert poses[0].header.frame_id == "map"
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "reason"),
+    [(0.95, 0.0, "from a wall"), (3.0, 0.0, "outside the known room"), (math.nan, 0.0, "not a finite point")],
+)
+def test_a_goal_that_cannot_be_reached_is_refused_with_the_reason(live, x, y, reason):
+    answer = live.call(SetGoal, "set_goal", goal=Point(x=x, y=y))
+    assert not answer.accepted
+    assert reason in answer.message
+
+
+def test_a_drive_can_be_cancelled(live):
+    drive_across(live)
+    assert live.call(Trigger, "cancel").success
+    live.wait(lambda: live.episodes[-1].outcome == Episode.CANCELLED and not is_moving(live), "a stop", seconds=5)
+
+
+def test_the_model_is_saved_but_never_over_a_file(live, trained_run, tmp_path):
+    assert live.call(SaveModel, "save_model", path=str(tmp_path / "copy.npz")).success
+    assert Model.load(tmp_path / "copy.npz").id == trained_run.load_model().id
+    assert "already exists" in live.call(SaveModel, "save_model", path=str(tmp_path / "copy.npz")).message
+
+
+@pytest.mark.parametrize("victim", [name for name in NODES if name != "learner"])
+def test_a_killed_node_stops_the_robot_is_named_and_rejoins(live, victim):
+    diagnostics = live.record(DiagnosticArray, "diagnostics")
+    drive_across(live)
+    killed_at = time.time()
+    live.kill(victim)
+    assert stopped_after(live, killed_at) < 0.5
+    witness = "supervisor" if victim == "manager" else "manager"
+    live.wait(lambda: f"{victim} has sent no heartbeat" in live.log(witness), "the node to be named", seconds=10)
+    if victim != "manager":
+        flagged = lambda: any(victim in s.name and s.level == s.ERROR for d in diagnostics for s in d.status)  # noqa: E731
+        live.wait(flagged, "a diagnostic", seconds=10)
+
+    live.start(victim)
+    live.wait_active()
+    time.sleep(1.0)
+    drive_across(live)
+    ended = len(live.episodes)
+    live.wait(lambda: any(e.outcome == Episode.ARRIVED for e in live.episodes[ended:]), "arrival", seconds=60)
+
+
+def test_the_robot_drives_on_when_the_learner_is_killed(live):
+    drive_across(live)
+    ended = len(live.episodes)
+    live.kill("learner")
+    live.wait(lambda: any(e.outcome == Episode.ARRIVED for e in live.episodes[ended:]), "arrival", seconds=60)
+    live.wait(lambda: "learner has sent no heartbeat" in live.log("manager"), "the learner to be named")
+    live.start("learner")
+    live.wait_active()
+
+
+def test_a_frozen_guard_stops_the_robot(live):
+    drive_across(live)
+    frozen_at = time.time()
+    live.processes["guard"].send_signal(signal.SIGSTOP)
+    try:
+        assert stopped_after(live, frozen_at) < 0.5
+    finally:
+        live.processes["guard"].send_signal(signal.SIGCONT)
+
+
+def test_every_node_can_be_cycled_again_and_again(live):
+    live.call(Trigger, "cancel")
+    for name in NODES:
+        assert live.change(name, *2 * ("deactivate", "cleanup", "configure", "activate")), live.log(name)
+    time.sleep(1.0)
+    drive_across(live)
+
+
+def test_ctrl_c_stops_the_robot_and_every_process(live):
+    drive_across(live)
+    assert set(live.interrupt().values()) == {0}
+    assert not is_moving(live)
+    assert all("Traceback" not in live.log(name) for name in NODES)

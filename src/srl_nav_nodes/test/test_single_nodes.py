@@ -1,0 +1,127 @@
+import array
+import math
+import time
+
+import cv2
+import numpy as np
+import pytest
+from geometry_msgs.msg import Twist, TwistStamped
+from lifecycle_msgs.msg import State, Transition
+from lifecycle_msgs.srv import ChangeState
+from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import DescribeParameters, SetParameters
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import CompressedImage, Image, LaserScan
+from srl_nav_interfaces.msg import Observation
+
+from srl_nav.errors import InputError
+from srl_nav.sensing.ros_fields import observation_of
+from srl_nav_nodes import qos
+from srl_nav_nodes.launching import plan_launch
+from srl_nav_nodes.messages import command_in, floats, header, pose_message, twist
+
+
+def set_parameter(graph, node, name, value):
+    parameters = [Parameter(name, value=value).to_parameter_msg()]
+    return graph.call(SetParameters, f"{node}/set_parameters", parameters=parameters).results[0]
+
+
+def test_a_bad_parameter_is_logged_and_can_be_mended(graph):
+    graph.start("guard", **{"policy.epsilon": 7.0, "task.step_interval": 1})
+    assert not graph.change("guard", "configure")
+    assert "policy.epsilon: Input should be less than or equal to 1" in graph.log("guard")
+    assert not set_parameter(graph, "guard", "policy.epsilon", "often").successful
+    assert set_parameter(graph, "guard", "policy.epsilon", 0.1).successful
+    assert graph.change("guard", "configure", "activate")
+    assert "clean the node up" in set_parameter(graph, "guard", "policy.epsilon", 0.2).reason
+    (described,) = graph.call(DescribeParameters, "guard/describe_parameters", names=["policy.epsilon"]).descriptors
+    assert described.description
+    assert described.floating_point_range[0].to_value == 1.0
+
+
+@pytest.mark.parametrize(
+    ("node", "values", "cause"),
+    [
+        ("guard", {"policy.epsilom": 0.1}, "did you mean epsilon"),
+        ("encoder", {"run": "nowhere"}, "nowhere: No such file"),
+        ("simulator", {"world": "atlantis"}, "atlantis: no such file"),
+    ],
+)
+def test_a_node_that_cannot_configure_says_why_and_stays_up(graph, node, values, cause):
+    graph.start(node, **values)
+    assert not graph.change(node, "configure")
+    assert cause in graph.log(node)
+    graph.beats.clear()
+    graph.wait(lambda: graph.state(node) == State.PRIMARY_STATE_UNCONFIGURED, "a heartbeat")
+
+
+def test_an_invalid_transition_is_refused(graph):
+    graph.start("preprocessor")
+    for wanted in (Transition(id=Transition.TRANSITION_ACTIVATE), Transition(id=200), Transition(label="fly")):
+        assert not graph.call(ChangeState, "preprocessor/change_state", transition=wanted).success
+    assert "refused the transition fly: unconfigured offers configure" in graph.log("preprocessor")
+    assert graph.change("preprocessor", "configure", "activate", "shutdown")
+
+
+def test_the_guard_clamps_expires_and_rejects(graph):
+    graph.start("guard")
+    motors = graph.record(Twist, "cmd_vel")
+    assert graph.change("guard", "configure", "activate")
+    commands = graph.publisher(TwistStamped, "cmd_vel_raw")
+
+    def send(speed, age=0.0):
+        motors.clear()
+        commands.publish(TwistStamped(header=header(time.time_ns() - int(age * 1e9)), twist=twist(speed, 0.5)))
+        time.sleep(0.8)
+        return [command_in(command) for command in motors]
+
+    passed = send(3.0)
+    assert (0.26, 0.5) in passed
+    assert passed[-1] == (0.0, 0.0)
+    assert set(send(0.1, age=5.0) + send(0.1, age=-5.0) + send(math.nan)) <= {(0.0, 0.0)}
+
+
+@pytest.mark.parametrize("form", ["rgb8", "bgr8", "png"])
+def test_the_preprocessor_takes_a_real_robot_s_topics(graph, form):
+    graph.start("preprocessor")
+    observations = graph.record(Observation, "observation")
+    assert graph.change("preprocessor", "configure", "activate")
+    bgr = np.full((96, 128, 3), (10, 20, 200), np.uint8)
+    if form == "png":
+        images = graph.publisher(CompressedImage, "camera/image_raw/compressed", qos.BEST_EFFORT)
+        image = CompressedImage(format="png", data=array.array("B", cv2.imencode(".png", bgr)[1].tobytes()))
+    else:
+        images = graph.publisher(Image, "camera/image_raw", qos.BEST_EFFORT)
+        data = array.array("B", (bgr if form == "bgr8" else bgr[..., ::-1]).tobytes())
+        image = Image(height=96, width=128, step=384, encoding=form, data=data)
+    scans, odometry = graph.publisher(LaserScan, "scan", qos.BEST_EFFORT), graph.publisher(Odometry, "odom")
+    ranges = np.where(np.abs(np.arange(247) - 123.5) < 3, 0.5, np.nan)  # from -pi, so these point ahead
+
+    def publish_a_round():
+        image.header, odom = header(time.time_ns()), Odometry()
+        odom.header, odom.pose.pose = image.header, pose_message((1.0, 2.0, 0.5))
+        images.publish(image)
+        odometry.publish(odom)
+        scans.publish(LaserScan(header=image.header, angle_min=-math.pi, angle_increment=math.tau / 247, range_max=100.0, ranges=floats(ranges)))
+        return observations
+
+    seen = observation_of(graph.wait(publish_a_round, "an observation")[0])
+    assert (seen.image == (200, 20, 10)).all()
+    assert seen.scan.tolist() == [0.5] + 39 * [5.0]
+    assert seen.odom == pytest.approx((1.0, 2.0, 0.5))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"mode": "fly"}, "expected train or drive"),
+        ({"mode": "drive"}, "needs a run folder"),
+        ({"set": "policy.gama=0.5"}, "did you mean gamma"),
+        ({"steps": "many"}, "training.steps"),
+        ({"run": "/"}, "already exists"),
+        ({"record": "/"}, "already exists"),
+    ],
+)
+def test_bad_launch_arguments_are_refused_before_anything_starts(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        plan_launch(arguments)

@@ -1,0 +1,11 @@
+# Source this after `make setup` to use srl-nav, colcon and the nodes.
+_srl_nav_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+source "$_srl_nav_root/.venv/bin/activate"
+if [ -d "$VIRTUAL_ENV/share/ament_index" ]; then  # the ROS wheels
+    export AMENT_PREFIX_PATH="$VIRTUAL_ENV${AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}"
+    export CMAKE_PREFIX_PATH="$VIRTUAL_ENV${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
+fi
+if [ -f "$_srl_nav_root/install/local_setup.bash" ]; then
+    source "$_srl_nav_root/install/local_setup.bash"
+fi
+unset _srl_nav_root
