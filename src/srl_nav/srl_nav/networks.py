@@ -29,6 +29,11 @@ def dense(size: int, rng: np.random.Generator, activation: str | None = None) ->
     return keras.layers.Dense(size, activation, kernel_initializer=he_normal(rng))
 
 
+def model_of(inputs: list[keras.KerasTensor], output: keras.KerasTensor) -> keras.Model:
+    """Unlike a plain Keras model it may ignore an input, so callers need not know which sensors are in use."""
+    return keras.Model(inputs, keras.layers.Lambda(lambda tensors: tensors[0])([output, *inputs]))
+
+
 def adam(network: keras.Model, learning_rate: float) -> keras.Optimizer:
     optimiser = keras.optimizers.Adam(learning_rate)
     optimiser.build(network.trainable_weights)

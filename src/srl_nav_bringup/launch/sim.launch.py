@@ -1,4 +1,4 @@
-"""Trains or drives in simulation. `ros2 launch srl_nav_bringup sim.launch.py --show-args` lists the arguments."""
+"""Trains or drives in simulation. `--show-args` lists the arguments."""
 
 import os
 from pathlib import Path

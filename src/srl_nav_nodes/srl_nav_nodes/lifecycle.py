@@ -1,4 +1,4 @@
-"""The lifecycle that every node shares. What a node does is a `Job`: built on configure, dropped on cleanup."""
+"""The lifecycle that every node shares. A node's work is a `Job`: built on configure, dropped on cleanup."""
 
 import gc
 import secrets

@@ -72,6 +72,7 @@ class Trainer:
             if run.manifest["status"] in ("training", "interrupted") and run.load_params() == params:
                 training = Training(learner, run)
                 training.resume()
+                self._node.get_logger().info(f"continuing {path} from step {learner.steps:,}")
                 return training
         return Training(learner, Run.create(path, params, load_world(settings.world, params.robot.radius)))
 

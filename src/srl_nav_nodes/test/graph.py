@@ -93,7 +93,9 @@ class Graph:
 
     def wait_active(self, *names):
         for name in names or NODES:
-            self.wait(lambda name=name: self.state(name) == State.PRIMARY_STATE_ACTIVE, f"{name} to be active")
+            self.wait(
+                lambda name=name: self.state(name) == State.PRIMARY_STATE_ACTIVE, f"{name} to be active"
+            )
 
     def state(self, name):
         return self.beats[name].state if name in self.beats else None
@@ -124,7 +126,9 @@ class Graph:
         return answer.result()
 
     def change(self, name, *labels):
-        calls = (self.call(ChangeState, f"{name}/change_state", transition=Transition(label=x)) for x in labels)
+        calls = (
+            self.call(ChangeState, f"{name}/change_state", transition=Transition(label=x)) for x in labels
+        )
         return all(answer.success for answer in calls)
 
     def _hear(self, beat):

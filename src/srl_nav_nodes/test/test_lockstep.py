@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 from conftest import QUICK
 from srl_nav_interfaces.msg import Action, Episode, Progress, Transition
@@ -23,7 +25,10 @@ def wait_for_the_end(graph):
 
 
 def test_the_graph_takes_the_same_actions_as_the_cli_loop(graph, trained_run):
-    transitions, episodes = graph.record(Transition, "transition", qos.RELIABLE), graph.record(Episode, "episode")
+    transitions, episodes = (
+        graph.record(Transition, "transition", qos.RELIABLE),
+        graph.record(Episode, "episode"),
+    )
     graph.launch(mode="drive", run=trained_run.path, episodes=10)
     assert wait_for_the_end(graph) == 0
 
@@ -62,11 +67,13 @@ def test_an_encoder_and_its_q_network_take_over_together(graph, tmp_path):
     assert all(action.model_id == action.state_model_id for action in actions)
     assert [step.step for step in transitions] == list(range(Run.open(tmp_path / "run").manifest["steps"]))
     model_of = {action.step: action.model_id for action in actions}
-    by_episode = [{model_of[step.step] for step in transitions if step.episode == number} for number in range(8)]
+    by_episode = [
+        {model_of[step.step] for step in transitions if step.episode == number} for number in range(8)
+    ]
     assert by_episode[:2] == [{""}, {""}]
     assert all(len(models) == 1 for models in by_episode)
     assert len(set.union(*by_episode)) == 7
-    for earlier, later in zip(transitions, transitions[1:], strict=False):
+    for earlier, later in pairwise(transitions):
         assert earlier.outcome or earlier.next_observation.header == later.observation.header
 
 

@@ -22,7 +22,10 @@ from srl_nav_nodes.messages import header, pose_message
 def live(trained_run, tmp_path_factory):
     with Graph(tmp_path_factory.mktemp("live")) as graph:
         graph.commands = graph.record(Twist, "cmd_vel", timed=True)
-        graph.episodes, graph.truths = graph.record(Episode, "episode"), graph.record(GroundTruth, "ground_truth")
+        graph.episodes, graph.truths = (
+            graph.record(Episode, "episode"),
+            graph.record(GroundTruth, "ground_truth"),
+        )
         graph.launch(mode="drive", run=trained_run.path)
         graph.wait_active()
         yield graph
@@ -54,14 +57,20 @@ def test_the_robot_waits_for_a_goal_then_arrives_and_says_so(live):
     poses = live.record(Odometry, "learned_pose")
     time.sleep(1.0)
     assert all(command == Twist() for _, command in live.commands)
-    live.publisher(PoseStamped, "goal_pose").publish(PoseStamped(header=header(0, "map"), pose=pose_message((-0.5, 0.4, 0))))
+    live.publisher(PoseStamped, "goal_pose").publish(
+        PoseStamped(header=header(0, "map"), pose=pose_message((-0.5, 0.4, 0)))
+    )
     live.wait(lambda: live.episodes, "the drive to end")
     assert live.episodes[0].outcome == Episode.ARRIVED
     time.sleep(1.0)
     assert not is_moving(live)
     assert math.dist(planar_pose(live.truths[-1].pose)[:2], (-0.5, 0.4)) < 0.125
     truth_at = {stamp_of(truth): planar_pose(truth.pose) for truth in live.truths}
-    pairs = [(planar_pose(pose.pose.pose), truth_at[stamp_of(pose)]) for pose in poses if stamp_of(pose) in truth_at]
+    pairs = [
+        (planar_pose(pose.pose.pose), truth_at[stamp_of(pose)])
+        for pose in poses
+        if stamp_of(pose) in truth_at
+    ]
     assert max(math.dist(learned[:2], true[:2]) for learned, true in pairs) < 0.05
     assert poses[0].header.frame_id == "map"
 
@@ -79,7 +88,9 @@ def test_a_goal_that_cannot_be_reached_is_refused_with_the_reason(live, x, y, re
 def test_a_drive_can_be_cancelled(live):
     drive_across(live)
     assert live.call(Trigger, "cancel").success
-    live.wait(lambda: live.episodes[-1].outcome == Episode.CANCELLED and not is_moving(live), "a stop", seconds=5)
+    live.wait(
+        lambda: live.episodes[-1].outcome == Episode.CANCELLED and not is_moving(live), "a stop", seconds=5
+    )
 
 
 def test_the_model_is_saved_but_never_over_a_file(live, trained_run, tmp_path):
@@ -96,7 +107,9 @@ def test_a_killed_node_stops_the_robot_is_named_and_rejoins(live, victim):
     live.kill(victim)
     assert stopped_after(live, killed_at) < 0.5
     witness = "supervisor" if victim == "manager" else "manager"
-    live.wait(lambda: f"{victim} has sent no heartbeat" in live.log(witness), "the node to be named", seconds=10)
+    live.wait(
+        lambda: f"{victim} has sent no heartbeat" in live.log(witness), "the node to be named", seconds=10
+    )
     if victim != "manager":
         flagged = lambda: any(victim in s.name and s.level == s.ERROR for d in diagnostics for s in d.status)  # noqa: E731
         live.wait(flagged, "a diagnostic", seconds=10)

@@ -34,7 +34,9 @@ def test_a_bad_parameter_is_logged_and_can_be_mended(graph):
     assert set_parameter(graph, "guard", "policy.epsilon", 0.1).successful
     assert graph.change("guard", "configure", "activate")
     assert "clean the node up" in set_parameter(graph, "guard", "policy.epsilon", 0.2).reason
-    (described,) = graph.call(DescribeParameters, "guard/describe_parameters", names=["policy.epsilon"]).descriptors
+    (described,) = graph.call(
+        DescribeParameters, "guard/describe_parameters", names=["policy.epsilon"]
+    ).descriptors
     assert described.description
     assert described.floating_point_range[0].to_value == 1.0
 
@@ -57,7 +59,11 @@ def test_a_node_that_cannot_configure_says_why_and_stays_up(graph, node, values,
 
 def test_an_invalid_transition_is_refused(graph):
     graph.start("preprocessor")
-    for wanted in (Transition(id=Transition.TRANSITION_ACTIVATE), Transition(id=200), Transition(label="fly")):
+    for wanted in (
+        Transition(id=Transition.TRANSITION_ACTIVATE),
+        Transition(id=200),
+        Transition(label="fly"),
+    ):
         assert not graph.call(ChangeState, "preprocessor/change_state", transition=wanted).success
     assert "refused the transition fly: unconfigured offers configure" in graph.log("preprocessor")
     assert graph.change("preprocessor", "configure", "activate", "shutdown")
@@ -71,7 +77,9 @@ def test_the_guard_clamps_expires_and_rejects(graph):
 
     def send(speed, age=0.0):
         motors.clear()
-        commands.publish(TwistStamped(header=header(time.time_ns() - int(age * 1e9)), twist=twist(speed, 0.5)))
+        commands.publish(
+            TwistStamped(header=header(time.time_ns() - int(age * 1e9)), twist=twist(speed, 0.5))
+        )
         time.sleep(0.8)
         return [command_in(command) for command in motors]
 
@@ -102,7 +110,15 @@ def test_the_preprocessor_takes_a_real_robot_s_topics(graph, form):
         odom.header, odom.pose.pose = image.header, pose_message((1.0, 2.0, 0.5))
         images.publish(image)
         odometry.publish(odom)
-        scans.publish(LaserScan(header=image.header, angle_min=-math.pi, angle_increment=math.tau / 247, range_max=100.0, ranges=floats(ranges)))
+        scans.publish(
+            LaserScan(
+                header=image.header,
+                angle_min=-math.pi,
+                angle_increment=math.tau / 247,
+                range_max=100.0,
+                ranges=floats(ranges),
+            )
+        )
         return observations
 
     seen = observation_of(graph.wait(publish_a_round, "an observation")[0])

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from srl_nav.cli import evaluate, train, world
+from srl_nav.cli import collect, encode, evaluate, fit, swap, train, world
 from srl_nav.errors import SrlNavError
 
 app = typer.Typer(
@@ -16,6 +16,11 @@ app = typer.Typer(
 )
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
+app.command("collect")(collect.collect)
+app.command("fit-encoder")(fit.fit_encoder)
+app.command("fit-policy")(fit.fit_policy)
+app.command("encode")(encode.encode)
+app.command("swap")(swap.swap)
 app.add_typer(world.app, name="world")
 
 

@@ -17,9 +17,14 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change one parameter; may be repeated."),
 ]
+SeedOption = Annotated[int | None, typer.Option(min=0, help="The same seed gives the same result.")]
 StartOption = Annotated[Place | None, typer.Option(help="Start at the world's home pose, or anywhere.")]
 GoalOption = Annotated[Place | None, typer.Option(help="Drive to the world's goal, or to anywhere.")]
 
 
 def placements(start: Place | None, goal: Place | None) -> dict[str, Any]:
     return {key: place.value for key, place in (("task.start", start), ("task.goal", goal)) if place}
+
+
+def seeded(seed: int | None) -> dict[str, Any]:
+    return {} if seed is None else {"training.seed": seed}

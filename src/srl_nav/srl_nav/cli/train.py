@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from srl_nav.cli.options import WORLD_HELP, GoalOption, ParamsOption, SetOption, StartOption, placements
+from srl_nav.cli.options import (
+    WORLD_HELP,
+    GoalOption,
+    ParamsOption,
+    SeedOption,
+    SetOption,
+    StartOption,
+    placements,
+    seeded,
+)
 from srl_nav.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,7 +29,7 @@ def train(
     goal: GoalOption = None,
     steps: Annotated[int | None, typer.Option(min=1, help="Robot steps to learn from.")] = None,
     episodes: Annotated[int | None, typer.Option(min=1, help="Episodes to learn from.")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="The same seed trains the same agent.")] = None,
+    seed: SeedOption = None,
     out: Annotated[Path | None, typer.Option(help="A new run folder; by default under runs/.")] = None,
 ) -> None:
     """Train an agent in the simulator."""
@@ -31,11 +40,9 @@ def train(
 
     if steps and episodes:
         raise InputError("give --steps or --episodes, not both")
-    overrides = parse_settings(settings or []) | placements(start, goal)
+    overrides = parse_settings(settings or []) | placements(start, goal) | seeded(seed)
     if steps or episodes:
         overrides |= {"training.steps": steps or 0, "training.episodes": episodes or 0}
-    if seed is not None:
-        overrides["training.seed"] = seed
     resolved = load_params(params, world_name(world), overrides)
     room = load_world(world, resolved.robot.radius)
     out = out or unused_path(world_name(world))

@@ -28,3 +28,8 @@ class Drive(NamedTuple):
     def steps(self) -> np.ndarray:
         """The rows that the next row continues."""
         return np.flatnonzero(np.diff(self.stretch) == 0)
+
+
+def held_out_rows(count: int) -> np.ndarray:
+    """Every tenth stretch of the drive; single rows would be judged beside their trained neighbours."""
+    return (np.arange(count) // min(25, count // 20)) % 10 == 9

@@ -21,18 +21,28 @@ def looks(observations: Observation, with_camera: bool = True, with_lidar: bool 
     return np.hstack([with_camera * patches, with_lidar * np.minimum(observations.scan, 3.5)])
 
 
-def find_start(
-    stretch: Observation, known: Observation, known_poses: np.ndarray, survey: Survey, calibration: np.ndarray
-) -> np.ndarray | None:
-    """The pose of the stretch's first row, if its views agree on one place in the known room."""
-    probes = np.unique(np.linspace(0, min(len(stretch.scan), _PROBE_ROWS) - 1, _PROBES).astype(int))
-    twins = NearestNeighbors(n_neighbors=1).fit(looks(known)).kneighbors(looks(stretch.take(probes)))[1][:, 0]
-    sightings = []
-    for probe, twin in zip(probes, twins, strict=True):
-        pose, fit = survey.settle(known_poses[twin], stretch.scan[probe])
-        if fit >= _GOOD_FIT:
-            sightings.append((probe, pose))
-    return agreed_start(stretch, sightings, len(probes), survey, calibration)
+def probe_rows(length: int, count: int) -> np.ndarray:
+    return np.unique(np.linspace(0, min(length, _PROBE_ROWS) - 1, count).astype(int))
+
+
+class StartFinder:
+    """Looks a stretch's views up among those whose poses are known."""
+
+    def __init__(
+        self, known: Observation, poses: np.ndarray, survey: Survey, calibration: np.ndarray
+    ) -> None:
+        self._views = NearestNeighbors(n_neighbors=1).fit(looks(known))
+        self._poses, self._survey, self._calibration = poses, survey, calibration
+
+    def find(self, stretch: Observation) -> np.ndarray | None:
+        """The pose of the stretch's first row, if its views agree on one place."""
+        probes, sightings = probe_rows(len(stretch.scan), _PROBES), []
+        twins = self._views.kneighbors(looks(stretch.take(probes)), return_distance=False)[:, 0]
+        for probe, twin in zip(probes, twins, strict=True):
+            pose, fit = self._survey.settle(self._poses[twin], stretch.scan[probe])
+            if fit >= _GOOD_FIT:
+                sightings.append((probe, pose))
+        return agreed_start(stretch, sightings, len(probes), self._survey, self._calibration)
 
 
 def agreed_start(

@@ -25,7 +25,7 @@ class OpenStep:
             self.action, self._command = action, command
 
     def note_executed(self, stamp: int, command: Command) -> None:
-        # At a step's first stamp, the last step's command may be repeated once before the new one replaces it.
+        # At a step's first stamp, the old command may be repeated once before the new one replaces it.
         if stamp >= self.stamp:
             self._executed[stamp] = command
 

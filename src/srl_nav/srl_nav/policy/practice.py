@@ -9,7 +9,7 @@ from srl_nav.geometry import arc, compose
 from srl_nav.params.schema import Params
 from srl_nav.policy.double_dqn import DoubleDqn
 from srl_nav.policy.goal_policy import GoalPolicy, goal_features
-from srl_nav.task.actions import action_commands
+from srl_nav.task.actions import NO_ACTION, action_commands
 
 _ROBOTS = 512
 _BATCH = 256
@@ -34,9 +34,7 @@ class Practice:
     def run(self, updates: int, progress: Callable[[float], None]) -> float:
         """Practise in the policy's room, and return the last mean squared error."""
         rng, room = self._rng, self._policy.room
-        count = int(np.clip(_ROUTE_CELLS / room.floor.size, 16, 150))
-        self._goals = room.random_poses(rng, count, self._policy.radius + 0.02)[:, :2]
-        self._routes = self._policy.finder.to(self._goals)
+        self._draw_goals()
         self._replay = PrioritisedReplay(_ROBOTS * _REPLAY_ROUNDS)
         self._starts = room.random_poses(rng, 50_000, self._policy.radius)
         poses, which = self._new_starts(_ROBOTS)
@@ -49,6 +47,28 @@ class Practice:
             if done % _TARGET_EVERY == 0:
                 self._dqn.copy_to_target()
         return loss
+
+    def rehearse(self, poses: np.ndarray) -> float:
+        """The share of greedy trips from these poses to fresh goals that arrive, in the room model."""
+        self._draw_goals()
+        which = self._rng.integers(len(self._goals), size=len(poses))
+        running, arrived = np.ones(len(poses), bool), np.zeros(len(poses), bool)
+        actions = [NO_ACTION] * len(poses)
+        for _ in range(self._params.task.max_steps):
+            q_values = self._policy.q_of_features(self._features(poses, self._scans_at(poses), which))
+            actions = [self._policy.choose(*choice) for choice in zip(q_values, actions, strict=True)]
+            poses, crashed = self._move(poses, np.array(actions))
+            arrived |= running & ~crashed & self._arrived(poses, which)
+            running &= ~(crashed | arrived)
+            if not running.any():
+                break
+        return float(arrived.mean())
+
+    def _draw_goals(self) -> None:
+        rng, room = self._rng, self._policy.room
+        count = int(np.clip(_ROUTE_CELLS / room.floor.size, 16, 150))
+        self._goals = room.random_poses(rng, count, self._policy.radius + 0.02)[:, :2]
+        self._routes = self._policy.finder.to(self._goals)
 
     def _new_starts(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         poses = self._rng.choice(self._starts, count)
@@ -64,18 +84,12 @@ class Practice:
 
     def _drive(self, poses: np.ndarray, scans: np.ndarray, which: np.ndarray) -> tuple[np.ndarray, ...]:
         """One step of every robot."""
-        rng, room = self._rng, self._policy.room
+        rng = self._rng
         greedy = self._policy.q_of_features(self._features(poses, scans, which)).argmax(axis=1)
         actions = np.where(
             rng.random(_ROBOTS) < _EPSILON, rng.integers(len(self._moves), size=_ROBOTS), greedy
         )
-        distance, turn = self._moves[actions].T
-        distance = distance * rng.normal(1.0, 0.03, _ROBOTS)
-        turn = turn * rng.normal(1.0, 0.03, _ROBOTS) + distance * rng.normal(0.0, 0.2, _ROBOTS)
-        halfway, reached = (compose(poses, arc(share * distance, share * turn)) for share in (0.5, 1.0))
-        closest = np.minimum(room.clearance_at(halfway), room.clearance_at(reached))
-        # Inside the margin, only a step that closes in is a crash: the robot must learn to get out.
-        crashed = closest < np.minimum(self._policy.radius, room.clearance_at(poses) - 1e-6)
+        reached, crashed = self._move(poses, actions)
         next_scans = self._scans_at(reached)
         step = {
             "pose": poses,
@@ -90,6 +104,18 @@ class Practice:
         reached[over], which[over] = self._new_starts(int(over.sum()))
         next_scans[over] = self._scans_at(reached[over])
         return reached, next_scans, which
+
+    def _move(self, poses: np.ndarray, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where the actions lead with slipping wheels, and which of them crash."""
+        rng, room = self._rng, self._policy.room
+        distance, turn = self._moves[actions].T
+        distance = distance * rng.normal(1.0, 0.03, len(poses))
+        turn = turn * rng.normal(1.0, 0.03, len(poses)) + distance * rng.normal(0.0, 0.2, len(poses))
+        halfway, reached = (compose(poses, arc(share * distance, share * turn)) for share in (0.5, 1.0))
+        closest = np.minimum(room.clearance_at(halfway), room.clearance_at(reached))
+        # Inside the margin, only a step that closes in is a crash: the robot must learn to get out.
+        crashed = closest < np.minimum(self._policy.radius, room.clearance_at(poses) - 1e-6)
+        return reached, crashed
 
     def _learn(self) -> float:
         replay, rng, finder = self._replay, self._rng, self._policy.finder

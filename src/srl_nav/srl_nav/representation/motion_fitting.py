@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 
 from srl_nav.errors import FitError
+from srl_nav.experience.drive import held_out_rows
 from srl_nav.experience.joining import looks
 from srl_nav.geometry import NEAR_HEADING, NEAR_POSITION, are_near, between, pose_to_state
 from srl_nav.networks import adam, compiled, tf
@@ -15,6 +16,7 @@ from srl_nav.params.schema import Params
 from srl_nav.representation import priors
 from srl_nav.representation.augmentation import vary_light, vary_scans
 from srl_nav.representation.pose_encoder import PoseEncoder
+from srl_nav.representation.sharpening import Track
 from srl_nav.sensing.image import image_patches
 from srl_nav.sensing.observation import Observation
 
@@ -41,11 +43,6 @@ class Verdict(NamedTuple):
         return self.placed >= 0.2 and self.misplaced <= 0.1 * self.placed
 
 
-def held_out_rows(count: int) -> np.ndarray:
-    """Every tenth stretch of the drive; single rows would be judged beside their trained neighbours."""
-    return (np.arange(count) // min(25, count // 20)) % 10 == 9
-
-
 class MotionFitter:
     def __init__(self, encoder: PoseEncoder, params: Params) -> None:
         self._encoder, self._params = encoder, params
@@ -55,18 +52,25 @@ class MotionFitter:
     def fit(
         self,
         seen: Observation,
-        poses: np.ndarray,
+        track: Track,
         batches: int,
         rng: np.random.Generator,
         progress: Callable[[float], None],
     ) -> dict[str, float]:
         """Train on a drive's observations and sharpened odometry; the encoder must hold its room."""
+        seen, poses = seen.take(track.rows), track.poses
         held_out = held_out_rows(len(poses))
         judged = rng.permutation(np.flatnonzero(held_out))[:_HELD_OUT_LIMIT]
         patches = image_patches(seen.image)
         for attempt in range(1, _ATTEMPTS + 1):
             loss = self._train(
-                patches[~held_out], seen.scan[~held_out], poses[~held_out], batches, rng, progress
+                patches[~held_out],
+                seen.scan[~held_out],
+                poses[~held_out],
+                track.stretch[~held_out],
+                batches,
+                rng,
+                progress,
             )
             verdict = judge(self._encoder, seen.take(judged), poses[judged]) if np.isfinite(loss) else None
             if verdict and verdict.usable:
@@ -86,6 +90,7 @@ class MotionFitter:
         patches: np.ndarray,
         scans: np.ndarray,
         poses: np.ndarray,
+        stretch: np.ndarray,
         batches: int,
         rng: np.random.Generator,
         progress: Callable[[float], None],
@@ -106,7 +111,8 @@ class MotionFitter:
                     1.0, (batch + 20) / 100, 1.5 * (1 - batch / batches)
                 )
             first = rng.integers(len(poses), size=_PAIRS)
-            rows = np.append(first, np.minimum(first + rng.integers(1, _MAX_GAP + 1, _PAIRS), len(poses) - 1))
+            second = np.minimum(first + rng.integers(1, _MAX_GAP + 1, _PAIRS), len(poses) - 1)
+            rows = np.append(first, np.where(stretch[second] == stretch[first], second, first))
             drawn = rng.integers(len(imagined), size=_IMAGINED_ROWS * can_render)
             rows, at = np.append(rows, nearest_row[drawn]), np.concatenate([poses[rows], imagined[drawn]])
             seen = np.concatenate([scans[rows[: 2 * _PAIRS]], imagined_scans[drawn]])

@@ -7,7 +7,7 @@ import numpy as np
 from srl_nav.experience.odometry import UNCALIBRATED
 from srl_nav.experience.room import Room
 from srl_nav.geometry import pose_to_state
-from srl_nav.networks import dense, inference, keras, load_weights, weights_of
+from srl_nav.networks import dense, inference, keras, load_weights, model_of, weights_of
 from srl_nav.params.schema import Params
 from srl_nav.representation.encoder import Encoder, Tracker
 from srl_nav.representation.pose_tracker import PoseTracker, Sighting, settle
@@ -31,7 +31,7 @@ def build_network(sensors: list, rng: np.random.Generator) -> keras.Model:
     features = layers.Concatenate()(branches)
     for _ in range(2):
         features = dense(192, rng, "relu")(features)
-    return keras.Model([patches, scan], layers.Dense(5, kernel_initializer="zeros")(features))
+    return model_of([patches, scan], layers.Dense(5, kernel_initializer="zeros")(features))
 
 
 class PoseEncoder(Encoder):

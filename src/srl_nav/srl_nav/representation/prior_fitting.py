@@ -21,35 +21,41 @@ class PriorFitter:
 
     def update(self, replay: Replay, rng: np.random.Generator) -> dict[str, float]:
         """Train on the latest steps, and return each prior's loss over the last batches."""
-        params, losses = self._params, []
-        pool = replay.latest(params.buffer)
-        for _ in range(params.batches):
-            rows = rng.choice(pool, min(params.batch_size, len(pool)), replace=False)
-            pairs = select_pairs(
-                *(replay[name][rows] for name in ("action", "reward", "reward_change")), params
-            )
-            images = np.concatenate([replay["image"][rows], replay["next_image"][rows]])
-            scans = np.concatenate([replay["scan"][rows], replay["next_scan"][rows]])
-            losses.append(self._step(images, scans, *pairs))
+        losses = [self._step(*self._batch(replay, rng)) for _ in range(self._params.batches)]
         if not np.isfinite(losses).all():
             raise FitError("the encoder's loss is not finite; lower representation.learning_rate")
         return dict(zip(PRIORS, np.mean(losses[-10:], axis=0).tolist(), strict=True))
 
-    def _descend(
-        self, images: tf.Tensor, scans: tf.Tensor, alike: tf.Tensor, different: tf.Tensor
-    ) -> tf.Tensor:
+    def score(self, replay: Replay, rng: np.random.Generator) -> dict[str, float]:
+        """Each prior's loss, without training."""
+        losses = [self._losses(*self._batch(replay, rng), training=False) for _ in range(10)]
+        return dict(zip(PRIORS, np.mean(losses, axis=0).tolist(), strict=True))
+
+    def _batch(self, replay: Replay, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        pool = replay.latest(self._params.buffer)
+        rows = rng.choice(pool, min(self._params.batch_size, len(pool)), replace=False)
+        actions, rewards, changes = (replay[name][rows] for name in ("action", "reward", "reward_change"))
+        images = np.concatenate([replay["image"][rows], replay["next_image"][rows]])
+        scans = np.concatenate([replay["scan"][rows], replay["next_scan"][rows]])
+        return images, scans, *select_pairs(actions, rewards, changes, self._params)
+
+    def _losses(self, *batch: tf.Tensor, training: bool) -> tf.Tensor:
+        images, scans, alike, different = batch
+        s_t, s_tp1 = tf.split(self._network([images, scans], training=training), 2)
+        ds = s_tp1 - s_t
+        return tf.stack(
+            [
+                priors.temporal_coherence(ds),
+                priors.proportionality(ds, alike),
+                priors.repeatability(s_t, ds, alike),
+                priors.causality(s_t, different),
+            ]
+        )
+
+    def _descend(self, *batch: tf.Tensor) -> tf.Tensor:
         weights = self._network.trainable_weights
         with tf.GradientTape() as tape:
-            s_t, s_tp1 = tf.split(self._network([images, scans], training=True), 2)
-            ds = s_tp1 - s_t
-            losses = tf.stack(
-                [
-                    priors.temporal_coherence(ds),
-                    priors.proportionality(ds, alike),
-                    priors.repeatability(s_t, ds, alike),
-                    priors.causality(s_t, different),
-                ]
-            )
+            losses = self._losses(*batch, training=True)
             total = tf.reduce_sum(losses * [getattr(self._params, f"{name}_weight") for name in PRIORS])
             total += self._params.l2 * squared_weights(self._network)
         self._optimiser.apply(tape.gradient(total, weights), weights)

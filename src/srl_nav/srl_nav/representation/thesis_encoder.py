@@ -4,7 +4,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from srl_nav.networks import dense, he_normal, inference, keras, layer_seed, load_weights, weights_of
+from srl_nav.networks import (
+    dense,
+    he_normal,
+    inference,
+    keras,
+    layer_seed,
+    load_weights,
+    model_of,
+    weights_of,
+)
 from srl_nav.params.schema import RepresentationParams
 from srl_nav.representation.encoder import Encoder
 from srl_nav.sensing.image import IMAGE_SHAPE
@@ -30,7 +39,7 @@ def build_network(params: RepresentationParams, rng: np.random.Generator) -> ker
         x = layers.Conv1D(16, 5, activation="relu", kernel_initializer=he_normal(rng))(x)
         branches.append(dense(size, rng)(layers.Flatten()(x)))
     state = dense(size, rng)(layers.Concatenate()(branches))
-    return keras.Model([image, scan], layers.GaussianNoise(_OUTPUT_NOISE, seed=layer_seed(rng))(state))
+    return model_of([image, scan], layers.GaussianNoise(_OUTPUT_NOISE, seed=layer_seed(rng))(state))
 
 
 class ThesisEncoder(Encoder):

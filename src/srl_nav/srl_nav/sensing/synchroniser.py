@@ -45,7 +45,8 @@ class _Stream:
         del self.stamps[:count], self.values[:count]
 
     def reached(self, stamp: int) -> bool:
-        return bool(self.stamps) and self.stamps[-1] >= stamp
+        """Whether this topic has come as far. One that is still before a clock jump has not."""
+        return bool(self.stamps) and self.stamps[0] - CLOCK_JUMP <= stamp <= self.stamps[-1]
 
     def around(self, stamp: int) -> list[tuple[int, Any]]:
         """The entries just before and after a stamp. Older ones are of no more use, and go."""

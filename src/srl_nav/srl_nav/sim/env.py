@@ -61,7 +61,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         }
         if self._sees_true_pose:
             parts["true_pose"] = spaces.Box(-_ANYWHERE, _ANYWHERE, (3,))
-        self.observation_space = spaces.Dict(parts)
+        self.observation_space: spaces.Space = spaces.Dict(parts)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, dict]:
         super().reset(seed=seed)

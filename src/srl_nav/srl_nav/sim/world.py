@@ -48,7 +48,7 @@ class World:
         x, y = float(point[0]), float(point[1])
         for index, obstacle in enumerate(self.layout.obstacles):
             offset = np.abs(to_frame((*obstacle.at, obstacle.yaw), (x, y)))
-            if all(2 * offset < obstacle.box) if obstacle.box else math.hypot(*offset) < obstacle.cylinder:
+            if all(2 * offset < (obstacle.box or 0)) or math.hypot(*offset) < (obstacle.cylinder or 0):
                 raise InputError(f"{what}: ({x:g}, {y:g}) is inside obstacles[{index}]")
         room = clearance(self.scene.shapes, x, y)
         if room <= self._radius:

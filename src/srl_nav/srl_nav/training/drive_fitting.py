@@ -17,6 +17,8 @@ from srl_nav.representation.sharpening import sharpen
 from srl_nav.training.agent import Agent
 from srl_nav.training.learners.base import Progress
 
+_CONSISTENT = 0.7
+
 
 class DriveFitter:
     """Trains one agent in place, as often as its drive grows."""
@@ -25,7 +27,7 @@ class DriveFitter:
         assert isinstance(agent.policy, GoalPolicy)
         self._encoder, self._policy, self._params = agent.encoder, agent.policy, agent.params
         self._rng, self._progress = rng, progress
-        self._practice = Practice(agent.policy, agent.params, rng)
+        self.practice = Practice(agent.policy, agent.params, rng)
         if isinstance(agent.encoder, PoseEncoder):
             self._motion = MotionFitter(agent.encoder, agent.params)
 
@@ -48,12 +50,17 @@ class DriveFitter:
             raise FitError(
                 f"only {len(track.rows)} observations join up into one drive; a fit needs {MIN_ROWS}"
             )
+        if track.fit < _CONSISTENT:
+            raise FitError(
+                f"scans and odometry disagree: {track.fit:.0%} of echoes line up; does the lidar face "
+                "forward at robot.lidar_x, and is the room still?"
+            )
         self._encoder.room, self._encoder.calibration = Room(track.survey, robot.radius), track.calibration
         self._policy.set_room(self._encoder.room)
         batches = max(1, round(effort * self._params.motion.batches))
         report = self._motion.fit(
-            seen.take(track.rows),
-            track.poses,
+            seen,
+            track,
             batches,
             self._rng,
             partial(self._progress, "Fitting the encoder"),
@@ -62,4 +69,4 @@ class DriveFitter:
 
     def fit_policy(self, effort: float = 1.0) -> dict[str, float]:
         updates = max(1, round(effort * self._params.practice.updates))
-        return {"q_loss": self._practice.run(updates, partial(self._progress, "Practising"))}
+        return {"q_loss": self.practice.run(updates, partial(self._progress, "Practising"))}

@@ -50,6 +50,11 @@ class Model:
         """False for a model from `fit-encoder`."""
         return "q.0" in self.arrays
 
+    def encoder_only(self) -> "Model":
+        return Model(
+            self.params, {name: array for name, array in self.arrays.items() if not name.startswith("q.")}
+        )
+
     @property
     def is_finite(self) -> bool:
         return all(np.isfinite(array).all() for array in self.arrays.values())

@@ -47,9 +47,7 @@ def vet(current: Model, candidate: Model, recent: Observation) -> tuple[Model, s
     spread = max(float(np.linalg.norm(before.std(axis=0))), 0.5)
     shift = float(np.linalg.norm(after - before, axis=1).mean()) / spread
     if shift > _STATE_SHIFT_LIMIT:
-        raise InputError(
-            f"recent states move by {shift:.0%} of their spread, so the policy would misread them; fit with --like"
-        )
+        raise InputError(f"recent states move by {shift:.0%} of their spread; fit it with --like RUN")
     return combined, f"recent states move by {shift:.0%} of their spread"
 
 

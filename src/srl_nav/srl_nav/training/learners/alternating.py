@@ -4,7 +4,7 @@ import numpy as np
 
 from srl_nav.experience.replay import Replay, n_step_returns
 from srl_nav.experience.transition import Transition
-from srl_nav.networks import keras
+from srl_nav.networks import keras, model_of
 from srl_nav.params.schema import Params
 from srl_nav.policy.double_dqn import DoubleDqn
 from srl_nav.representation.alignment import normalise_and_align
@@ -30,31 +30,31 @@ class AlternatingLearner(Learner):
             if self._end_to_end:
                 network = self._joined(encoder.network, network)
                 target = self._joined(build_network(params.representation, self.rng), target)
-        self._dqn = DoubleDqn(network, target, params.policy.learning_rate, params.policy.l2)
+        self.dqn = DoubleDqn(network, target, params.policy.learning_rate, params.policy.l2)
 
     def observe(self, transition: Transition) -> None:
         self.steps += 1
         if transition.exact:
-            self._store(transition)
+            self.remember(transition)
             self.update_q()
         if transition.outcome is None:
             return
-        self._dqn.copy_to_target()
+        self.dqn.copy_to_target()
         self.episodes += 1
         schedule = self.params.representation
         due = min(self.episodes // schedule.update_every, schedule.updates) * self._has_updates
         if len(self.fits) < due and len(self._replay) > 1:
-            self._update_encoder()
+            self.update_encoder()
 
-    def update_q(self) -> None:
+    def update_q(self) -> np.ndarray:
         settings, replay = self.params.policy, self._replay
         rows = replay.sample(self.rng, settings.batch_size, settings.buffer)
         r_t, discount_t, last = n_step_returns(replay, rows, settings.n_step, settings.gamma)
-        self._dqn.update(
+        return self.dqn.update(
             self._inputs(rows, ""), replay["action"][rows], r_t, discount_t, self._inputs(last, "next_")
         )
 
-    def _store(self, step: Transition) -> None:
+    def remember(self, step: Transition) -> None:
         previous = self._previous if step.follows(self._previous) else None
         if previous:
             self._replay["continued"][self._replay.latest(1)] = True
@@ -83,9 +83,9 @@ class AlternatingLearner(Learner):
         """One network from the sensors to Q, sharing the weights of the two."""
         goal, state = keras.Input((2,)), encoder.output
         features = keras.layers.Concatenate()([state, goal]) if self.agent.policy.sees_goal else state
-        return keras.Model([*encoder.inputs, goal], q_network([features]))
+        return model_of([*encoder.inputs, goal], q_network([features]))
 
-    def _update_encoder(self) -> None:
+    def update_encoder(self) -> None:
         encoder, settings = self.agent.encoder, self.params.representation
         assert isinstance(encoder, ThesisEncoder)
         self.progress("Fitting the encoder", 0.0)
@@ -101,6 +101,9 @@ class AlternatingLearner(Learner):
                 )
         self.fits.append({"episode": self.episodes, "step": self.steps, **losses})
         self.ready = True
+
+    def prior_losses(self) -> dict[str, float]:
+        return self._fitter.score(self._replay, self.rng)
 
     def _observations(self, prefix: str) -> Observation:
         count = len(self._replay)
