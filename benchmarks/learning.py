@@ -68,7 +68,11 @@ SUITES = {
         Job("odometry 5% long", "obstacle", settings={"sim.odometry_scale": 1.05}),
     ],
     "curve": [
-        *(curve(f"motion/{steps[-1]}", {}, *steps) for steps in ((1000,), (2000,), (5000, 10_000, 20_000))),
+        *(
+            curve(f"{method} with practice/{steps[-1]}", {METHOD: method}, *steps)
+            for method in ("motion", "ground_truth")
+            for steps in ((1000,), (2000,), (5000, 10_000, 20_000))
+        ),
         *(
             curve(method, ONLINE | {METHOD: method}, 1000, 2000, 5000, 10_000, 20_000)
             for method in ("priors", "untrained", "ground_truth")
@@ -98,7 +102,7 @@ def run_job(task: tuple[str, Job, int]) -> tuple[str, dict[str, Any]]:
 
     def score(learner_agent: Any, steps: int, drive: dict[str, np.ndarray]) -> dict[str, float]:
         scores[steps] = summarise(run_trials(learner_agent, world, params, 200))
-        if suite == "curve" and params.practises:
+        if suite == "curve" and params.representation.method == "motion":
             drift = drift_of(drive, params)
             scores[steps]["success_on_raw_odometry"] = score_on_odometry(learner_agent, world, params, drift)
         return scores[steps]

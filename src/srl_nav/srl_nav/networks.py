@@ -30,7 +30,7 @@ def dense(size: int, rng: np.random.Generator, activation: str | None = None) ->
 
 
 def model_of(inputs: list[keras.KerasTensor], output: keras.KerasTensor) -> keras.Model:
-    """Unlike a plain Keras model it may ignore an input, so callers need not know which sensors are in use."""
+    """Unlike a plain Keras model it may ignore an input, so callers need not know the sensors in use."""
     return keras.Model(inputs, keras.layers.Lambda(lambda tensors: tensors[0])([output, *inputs]))
 
 

@@ -37,7 +37,9 @@ class DriveFitter:
         """`starts` holds the first poses that are known, by stretch. The policy gets the new room too."""
         seen, robot = drive.observations, self._params.robot
         if len(seen.scan) < MIN_ROWS:
-            raise FitError(f"the drive is {len(seen.scan) - 1} steps long; a fit needs at least {MIN_ROWS}")
+            raise FitError(
+                f"the drive gives {len(seen.scan)} observations; a fit needs {MIN_ROWS}, so drive for longer"
+            )
         if not isinstance(self._encoder, PoseEncoder):
             assert seen.true_pose is not None
             survey = Survey(robot.lidar_x)

@@ -29,9 +29,7 @@ def read_transitions(
             if len(steps) > MAX_STEPS:
                 raise InputError(f"the bags hold over {MAX_STEPS:,} steps, the limit; give fewer splits")
         dropped = bag.counts[topic] - (len(steps) - first)
-        say(
-            f"{bag.path}: {len(steps) - first:,} steps on {topic.name}; {dropped:,} dropped as inexact or unreadable"
-        )
+        say(f"{bag.path}: {len(steps) - first:,} steps on {topic.name}; {dropped:,} inexact ones dropped")
         for note in bag.notes:
             say(f"  {note}")
     return steps

@@ -1,0 +1,49 @@
+"""The graph's speed over real DDS, on loopback. Usage: python benchmarks/graph_speed.py RUN"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "srl_nav_nodes" / "test"))
+
+import conftest  # noqa: F401  keeps DDS on loopback
+from geometry_msgs.msg import Twist, TwistStamped
+from graph import Graph
+from srl_nav_interfaces.msg import Episode
+
+from srl_nav.sensing.ros_fields import stamp_of
+
+
+def lockstep(run: str) -> None:
+    with tempfile.TemporaryDirectory() as folder, Graph(folder) as graph:
+        episodes = graph.record(Episode, "episode", timed=True)
+        graph.launch(mode="drive", run=run, episodes=200)
+        graph.processes["manager"].wait()
+    steps, seconds = sum(episode.steps for _, episode in episodes[1:]), episodes[-1][0] - episodes[0][0]
+    success = np.mean([episode.outcome == "success" for _, episode in episodes])
+    print(f"Lockstep: {steps / seconds:.0f} steps/s, resets included; success {success:.1%}")
+
+
+def latency(run: str) -> None:
+    """From a scan's stamp, taken before rendering, until the guard's echo of `cmd_vel` is received."""
+    with tempfile.TemporaryDirectory() as folder, Graph(folder) as graph:
+        executed = graph.record(TwistStamped, "cmd_vel_executed", timed=True)
+        graph.launch(mode="drive", run=run, episodes=1000, clock="real_time")
+        graph.wait_active()
+        time.sleep(150)
+    # At a step's first scan the old command is repeated before the new one comes; the last one counts.
+    delays = {
+        stamp_of(sent): heard - stamp_of(sent) / 1e9 for heard, sent in executed if sent.twist != Twist()
+    }
+    median, tail = 1000 * np.percentile(list(delays.values()), (50, 99))
+    print(
+        f"Sensor to cmd_vel over {len(delays)} scans: median {median:.1f} ms, 99th percentile {tail:.1f} ms"
+    )
+
+
+if __name__ == "__main__":
+    lockstep(sys.argv[1])
+    latency(sys.argv[1])

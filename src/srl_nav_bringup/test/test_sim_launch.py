@@ -1,0 +1,94 @@
+"""Runs `ros2 launch` as a user would. It needs a ROS install, such as the Humble image."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from srl_nav.training.run_folder import Run
+
+needs_ros = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 launch comes with a ROS install")
+NAMESPACE = f"launch_test_{os.getpid()}"
+LOOPBACK = {
+    "ROS_LOCALHOST_ONLY": "1",
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+    "ROS_DOMAIN_ID": str(20 + os.getpid() % 80),
+}
+
+
+def launch(**arguments):
+    command = ["ros2", "launch", "srl_nav_bringup", "sim.launch.py", f"namespace:={NAMESPACE}"]
+    command += [f"{key}:={value}" for key, value in arguments.items()]
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(command, env=os.environ | LOOPBACK, start_new_session=True, **output)
+
+
+def finish(process):
+    try:
+        return process.communicate(timeout=400)[0]
+    finally:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def leftovers():
+    time.sleep(1)
+    return subprocess.run(["pgrep", "-af", NAMESPACE], capture_output=True, text=True).stdout
+
+
+@needs_ros
+def test_it_trains_ends_by_itself_and_then_drives(tmp_path):
+    run = tmp_path / "my run: 1"
+    training = launch(run=run, steps=600, set="motion.batches=600;practice.updates=1500")
+    assert "training is done" in finish(training)
+    assert training.returncode == 0
+    assert Run.open(run).manifest["status"] == "complete"
+    assert "episode 5: " in finish(launch(mode="drive", run=run, episodes=5))
+    assert not leftovers()
+
+
+@needs_ros
+def test_ctrl_c_saves_the_run_and_leaves_no_process(tmp_path):
+    training = launch(run=tmp_path / "run", params="thesis")
+    assert any("step " in line for line in training.stdout)
+    os.killpg(training.pid, signal.SIGINT)
+    assert "Traceback" not in finish(training)
+    run = Run.open(tmp_path / "run")
+    assert (run.manifest["status"], run.has_model) == ("interrupted", True)
+    assert not leftovers()
+
+
+@needs_ros
+def test_bad_input_fails_with_its_cause_and_starts_nothing():
+    failing = launch(set="policy.gama=1")
+    output = finish(failing)
+    assert failing.returncode != 0
+    assert "did you mean gamma?" in output
+    assert "process started" not in output
+
+
+@needs_ros
+@pytest.mark.skipif(not find_spec("ros2bag"), reason="ros2 bag comes with a ROS install")
+def test_it_records_a_bag_that_can_be_read(tmp_path):
+    from srl_nav.cli.bag_input import open_bags, read_drive
+    from srl_nav.experience.bags.topics import TopicChoice
+    from srl_nav.params.schema import Params
+
+    finish(launch(run=tmp_path / "run", record=tmp_path / "bag", params="thesis", episodes=10))
+    with open_bags([tmp_path / "bag"]) as bags:
+        assert len(read_drive(bags, Params(), TopicChoice()).stretch) > 50
+
+
+def test_rviz_shows_topics_that_the_nodes_publish():
+    from srl_nav.yaml_file import read_mapping
+
+    view = read_mapping(Path(__file__).parents[1] / "rviz" / "srl_nav.rviz")["Visualization Manager"]
+    topics = {part["Topic"]["Value"] for part in view["Displays"] + view["Tools"] if "Topic" in part}
+    nodes = "".join(file.read_text() for file in Path(find_spec("srl_nav_nodes").origin).parent.glob("*.py"))
+    assert topics >= {"scan", "camera/image_raw", "path", "goal", "goal_pose"}
+    assert all(f'"{topic}"' in nodes for topic in topics)
