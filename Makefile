@@ -19,7 +19,7 @@ lint: .venv/.tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	PYTHONPATH=src/srl_nav_nodes $(BIN)/lint-imports
+	$(BIN)/lint-imports
 
 test: setup lint
 	source tools/activate.bash && $(COLCON) test --base-paths src --executor sequential \

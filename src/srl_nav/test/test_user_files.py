@@ -1,6 +1,8 @@
 import re
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -106,3 +108,8 @@ def test_the_command_refuses_bad_input_in_one_line_before_it_writes_or_loads_ten
     assert (result.returncode, result.stdout) == (1, "False\n")
     assert result.stderr == "error: override: policy.gama: unknown key; did you mean gamma?\n"
     assert not list(tmp_path.iterdir())
+
+
+def test_the_parameter_page_is_up_to_date():
+    tool = runpy.run_path(str(Path(__file__).parents[3] / "tools" / "write_parameter_docs.py"))
+    assert tool["PAGE"].read_text() == tool["page"](), "run python tools/write_parameter_docs.py"

@@ -17,7 +17,7 @@ from srl_nav.training.run_folder import Run
 _LAUNCH_KEYS = {
     "mode": ("drive", "train, or drive"),
     "run": ("", "The run folder to train into, or the run or model to drive with"),
-    "world": ("small", "A world's name or file, for the simulator and the run folder"),
+    "world": ("", "A world's name or file; by default the run's own to drive, and otherwise small"),
 }
 
 
@@ -65,6 +65,8 @@ class NodeParameters:
             if stored
             else load_params()
         )
+        if not world:
+            world = str(Path(run, "world.yaml")) if stored else "small"
         return Settings(override(base, self._given, "parameters"), mode == "train", run, world)
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:

@@ -20,6 +20,7 @@ def load_params(
     path = find_file(name, "params")
     sections = {key: _section_values(path, key, body) for key, body in read_mapping(path).items()}
     shared = sections.pop(_EVERY_NODE, {})
+    validate(Groups, _grouped(shared, path), path)  # so that its faults are not blamed on a world's section
     for key, values in sections.items():
         from_flat(shared | values, f"{path}: {key}")
     params = from_flat(shared | sections.get(f"{_WORLD_PREFIX}{world}", {}), path)
