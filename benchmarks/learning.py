@@ -90,6 +90,7 @@ def run_job(task: tuple[str, Job, int]) -> tuple[str, dict[str, Any]]:
     from srl_nav.sim.generated import generate_room
     from srl_nav.sim.world import load_world
     from srl_nav.training import loop
+    from srl_nav.training.agent import Agent
     from srl_nav.training.evaluation import run_trials
     from srl_nav.training.trial import summarise
 
@@ -109,7 +110,11 @@ def run_job(task: tuple[str, Job, int]) -> tuple[str, dict[str, Any]]:
 
     def on_step(training: Any) -> None:
         if training.learner.steps in job.score_at:
-            score(training.learner.agent, training.learner.steps, training.learner.experience())
+            score(
+                Agent.from_model(training.learner.result()),
+                training.learner.steps,
+                training.learner.experience(),
+            )
 
     with tempfile.TemporaryDirectory() as folder:
         run = loop.train(world, params, Path(folder, "run"), on_step)

@@ -64,7 +64,7 @@ def test_a_seed_repeats_exactly(tmp_path):
     ],
 )
 def test_variants_train_and_a_saved_agent_acts_the_same(tmp_path, settings, encoder_learns):
-    live = []
+    live, settings = [], settings | {"policy.average_episodes": 1}
     run = train_briefly(tmp_path / "run", on_step=lambda now: live.append(now.learner.agent), **settings)
     loaded, env = srl_nav.load_agent(run.path), NavigationEnv("small", run.load_params(), start="random")
     for seed in range(10):
@@ -73,6 +73,17 @@ def test_variants_train_and_a_saved_agent_acts_the_same(tmp_path, settings, enco
         assert np.array_equal(loaded.act(obs), live[0].act(obs))
     initial = Agent.blank(run.load_params()).to_model().arrays["encoder.0"]
     assert np.array_equal(initial, run.load_model().arrays["encoder.0"]) != encoder_learns
+
+
+def test_the_saved_weights_are_a_running_average_over_episodes(tmp_path):
+    biases = {}
+
+    def note(training):
+        biases.setdefault(len(training.episodes), training.learner.agent.to_model().arrays["q.5"])
+
+    settings = {"representation.method": "ground_truth", "policy.average_episodes": 2, "training.episodes": 3}
+    saved = train_briefly(tmp_path / "run", on_step=note, **settings).load_model().arrays["q.5"]
+    assert saved == pytest.approx(biases[1] / 4 + biases[2] / 4 + biases[3] / 2)
 
 
 def test_a_run_can_move_and_holds_its_world(tmp_path, cli):

@@ -147,6 +147,9 @@ class PolicyParams(Section):
     batch_size: int = Field(256, ge=1, le=8192, description="Steps in the batch that follows each robot step")
     buffer: int = Field(10_000, ge=10, le=1_000_000, description="Latest steps that a batch draws on")
     n_step: int = Field(3, ge=1, le=20, description="Rewards summed before bootstrapping")
+    average_episodes: int = Field(
+        10, ge=1, le=1000, description="The saved agent averages the weights of about this many last episodes"
+    )
     reencode: bool = Field(True, description="Encode the replay again after an encoder update")
 
 

@@ -87,7 +87,7 @@ class Training:
     def save(self, with_model: bool = True) -> None:
         learner, run = self.learner, self.run
         if with_model and (learner.ready or not learner.params.practises):
-            run.save_model(learner.agent.to_model())
+            run.save_model(learner.result())
         if experience := learner.experience():
             run.save_drive(experience)
         for name, rows in (("episodes", self.episodes), ("checks", self.checks), ("fits", learner.fits)):

@@ -10,6 +10,7 @@ from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.world import World
 from srl_nav.task.seeds import Purpose, episode_seed
+from srl_nav.training.agent import Agent
 from srl_nav.training.bookkeeping import Training
 from srl_nav.training.evaluation import run_trials
 from srl_nav.training.learners.base import Progress, no_progress
@@ -32,8 +33,11 @@ def train(
     run = Run.create(out, params, world)
     learner, settings = build_learner(params, on_fit), params.training
 
+    scored = Agent.blank(params)
+
     def check() -> dict[str, float]:
-        return summarise(run_trials(learner.agent, world, params, settings.check_episodes, 0, Purpose.CHECK))
+        scored.load(learner.result())
+        return summarise(run_trials(scored, world, params, settings.check_episodes, 0, Purpose.CHECK))
 
     training = Training(learner, run, check if settings.check_episodes else None)
     env = NavigationEnv(world, params, roam=params.practises)

@@ -12,6 +12,7 @@ from srl_nav.representation.prior_fitting import PriorFitter
 from srl_nav.representation.thesis_encoder import ThesisEncoder, build_network
 from srl_nav.sensing.observation import Observation
 from srl_nav.training.learners.base import Learner, Progress
+from srl_nav.training.model import Model
 
 
 class AlternatingLearner(Learner):
@@ -24,6 +25,8 @@ class AlternatingLearner(Learner):
         self.ready = not self._has_updates
         self._replay = Replay(max(params.policy.buffer, params.representation.buffer))
         self._previous: Transition | None = None
+        self._first_for_q = 0  # states from before the first update mean nothing, unless encoded again
+        self._average: dict[str, np.ndarray] = {}
         network, target = policy.network, policy.new_network(self.rng)
         if isinstance(encoder, ThesisEncoder):
             self._fitter = PriorFitter(encoder, params.representation)
@@ -36,7 +39,8 @@ class AlternatingLearner(Learner):
         self.steps += 1
         if transition.exact:
             self.remember(transition)
-            self.update_q()
+            if self.ready:
+                self.update_q()
         if transition.outcome is None:
             return
         self.dqn.copy_to_target()
@@ -45,10 +49,21 @@ class AlternatingLearner(Learner):
         due = min(self.episodes // schedule.update_every, schedule.updates) * self._has_updates
         if len(self.fits) < due and len(self._replay) > 1:
             self.update_encoder()
+        if self.ready:
+            share = 1 / self.params.policy.average_episodes
+            for name, latest in self.agent.to_model().arrays.items():
+                average = self._average.get(name, latest)
+                self._average[name] = latest + (1 - share) * (average - latest)
+
+    def result(self) -> Model:
+        """Averaged: a left and a right turn are so close in value that one batch can make greedy loop."""
+        return Model(self.params, dict(self._average)) if self._average else super().result()
 
     def update_q(self) -> np.ndarray:
         settings, replay = self.params.policy, self._replay
-        rows = replay.sample(self.rng, settings.batch_size, settings.buffer)
+        rows = replay.sample(
+            self.rng, settings.batch_size, min(settings.buffer, replay.added - self._first_for_q)
+        )
         r_t, discount_t, last = n_step_returns(replay, rows, settings.n_step, settings.gamma)
         return self.dqn.update(
             self._inputs(rows, ""), replay["action"][rows], r_t, discount_t, self._inputs(last, "next_")
@@ -99,6 +114,9 @@ class AlternatingLearner(Learner):
                 self._replay[f"{prefix}state"][: len(self._replay)] = encoder.states(
                     self._observations(prefix)
                 )
+        elif not self.ready:
+            self._first_for_q = self._replay.added
+        self._average = {}
         self.fits.append({"episode": self.episodes, "step": self.steps, **losses})
         self.ready = True
 

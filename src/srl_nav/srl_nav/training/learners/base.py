@@ -8,6 +8,7 @@ import numpy as np
 from srl_nav.experience.transition import Transition
 from srl_nav.params.schema import Params
 from srl_nav.training.agent import Agent
+from srl_nav.training.model import Model
 
 # Told what is being fitted and which share of it is done. It may raise to abandon the fit.
 Progress = Callable[[str, float], None]
@@ -33,6 +34,10 @@ class Learner:
 
     def finish(self) -> None:
         """Train on whatever has not been used yet."""
+
+    def result(self) -> Model:
+        """The model to save and score, which need not be the one that explores."""
+        return self.agent.to_model()
 
     def experience(self) -> dict[str, np.ndarray]:
         """What would take robot time to gather again, for the run folder to keep."""
