@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements/constraints.txt
 COLCON := python -m colcon
+TOOLS := .venv/.tools-$(or $(ROS_DISTRO),wheels)
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
 .PHONY: demo setup lint test
@@ -12,10 +13,10 @@ demo: .venv/.library
 	$(BIN)/srl-nav eval $(DEMO) --picture $(DEMO)/paths.png --animation $(DEMO)/tour.gif
 	@echo "Open $(DEMO)/paths.png and $(DEMO)/tour.gif"
 
-setup: .venv/.tools
+setup: $(TOOLS)
 	source tools/activate.bash && $(COLCON) build --base-paths src
 
-lint: .venv/.tools
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -25,15 +26,18 @@ test: setup lint
 	source tools/activate.bash && $(COLCON) test --base-paths src --executor sequential \
 		--event-handlers console_direct+ --return-code-on-test-failure
 
-# A sourced ROS keeps some of its Python packages in the system's folders.
 .venv/.library: pyproject.toml requirements/constraints.txt
-	test -d .venv || $(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(PIP) --upgrade pip
 	$(PIP) --editable .
 	touch $@
 
-.venv/.tools: .venv/.library requirements/ros-wheels.txt
+$(TOOLS): .venv/.library requirements/ros-wheels.txt
 	$(PIP) --editable '.[dev]'
 ifdef ROS_DISTRO
+	@test ! -e .venv/.tools-wheels || { echo "Remove .venv, build and install: they hold the ROS wheels"; false; }
+	@# ROS keeps some of its Python packages in the system's folders.
+	sed -i 's/^include-system-site-packages.*/include-system-site-packages = true/' .venv/pyvenv.cfg
 	$(PIP) colcon-common-extensions
 else
 	$(PIP) --requirement requirements/ros-wheels.txt

@@ -120,6 +120,12 @@ def test_a_room_of_identical_sides_is_refused_with_a_remedy(tmp_path):
     assert (tmp_path / "run" / "drive.npz").exists()
 
 
+def test_a_drive_on_which_the_lidar_saw_nothing_is_refused(tmp_path):
+    field = world_of({"walls": [{"from": [4.9, -0.5], "to": [4.9, 0.5]}]})
+    with pytest.raises(FitError, match="close the room"):
+        loop.train(field, load_params(overrides=TINY), tmp_path / "run")
+
+
 def test_a_collapsed_fit_is_started_again(tmp_path, monkeypatch):
     real_train, attempts = motion_fitting.MotionFitter._train, []
 

@@ -32,6 +32,7 @@ class Episodes(Mission):
         self._wake = wake
         self._rules: Episode | None = None
         self._return, self._last_stamp, self._simulator = 0.0, 0, 0
+        self._cut_short = False  # the learner hears of such an end only from the next episode
         self._outcomes: Counter[str] = Counter()
         self._progress: Progress | None = None
         self._reset: Any = None
@@ -98,7 +99,7 @@ class Episodes(Mission):
         assert self._rules
         steps = self._rules.steps
         self.announce(self._last_stamp, self.goal, outcome, reason, steps, self._return)
-        self._rules = None
+        self._rules, self._cut_short = None, outcome == "cancelled"
         if outcome == "cancelled" and not (self.settings.training and steps):
             return  # its number is free again
         self.episode += 1
@@ -113,15 +114,14 @@ class Episodes(Mission):
     def _is_spent(self) -> bool:
         if not self.settings.training:
             return 0 < self.params.graph.episodes <= self.episode
-        return (
-            0 < self.params.training.steps <= self.steps or 0 < self.params.training.episodes <= self.episode
-        )
+        limits = self.params.training
+        return 0 < limits.steps <= self.steps or (0 < limits.episodes <= self.episode and not self._cut_short)
 
     def _on_progress(self, progress: Progress) -> None:
         self._progress = progress
         if progress.steps > self.steps:  # this supervisor was restarted
             self.cancel("the supervisor was restarted")
-            self.steps, self.episode = progress.steps, progress.next_episode
+            self.steps, self.episode, self._cut_short = progress.steps, progress.next_episode, True
         if self.node.active:
             self._wake()
 

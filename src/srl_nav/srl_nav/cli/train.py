@@ -56,7 +56,8 @@ def train(
                 room, resolved, out, lambda now: display.show(_status(now), now.share_done), display.show
             )
         except KeyboardInterrupt:
-            display.say(f"Interrupted; what was learned so far is in {out}")
+            kept = "the agent so far" if (out / "model.npz").exists() else "no agent yet, only the drive"
+            display.say(f"Interrupted; {out} holds {kept}" if out.exists() else "Interrupted")
             raise
     for check in run.read_table("checks")[-1:]:
         print(f"Last check: {float(check['success']):.0%} success in {check['episodes']} episodes")

@@ -1,5 +1,6 @@
 """What the robot perceives at one moment."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ class Observation(NamedTuple):
             if key not in obs or np.shape(obs[key]) != shape:
                 raise InputError(f"observation: {key}: expected an array of shape {shape}")
         scan, odom = np.asarray(obs["scan"], np.float32), np.asarray(obs["odom"], np.float32)
+        if not math.isfinite(scan.sum() + odom.sum()):
+            raise InputError("observation: scan and odom must be finite; `observe` makes them from raw data")
         return cls(np.asarray(obs["image"], np.uint8), scan, odom, obs.get("true_pose"))
 
     @classmethod

@@ -14,6 +14,7 @@ from srl_nav.policy.practice import Practice
 from srl_nav.representation.motion_fitting import MIN_ROWS, MotionFitter
 from srl_nav.representation.pose_encoder import PoseEncoder
 from srl_nav.representation.sharpening import sharpen
+from srl_nav.sensing.scan import is_blind
 from srl_nav.training.agent import Agent
 from srl_nav.training.learners.base import Progress
 
@@ -39,6 +40,11 @@ class DriveFitter:
         if len(seen.scan) < MIN_ROWS:
             raise FitError(
                 f"the drive gives {len(seen.scan)} observations; a fit needs {MIN_ROWS}, so drive for longer"
+            )
+        blind = np.mean([is_blind(scan) for scan in seen.scan])
+        if blind > 0.2:
+            raise FitError(
+                f"the lidar saw next to nothing for {blind:.0%} of the drive; close the room with walls"
             )
         if not isinstance(self._encoder, PoseEncoder):
             assert seen.true_pose is not None

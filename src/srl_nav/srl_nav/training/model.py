@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -74,11 +73,13 @@ class Model:
                 raise ValueError(f"it unpacks to over {_MAX_BYTES:,} bytes")
             arrays = dict(np.load(io.BytesIO(content), allow_pickle=False))
             header = json.loads(str(arrays.pop("header")))
-        except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, MemoryError) as error:
+            numeric = all(array.dtype.kind in "fiub" for array in arrays.values())
+            values = dict(header["params"]) if header["format_version"] == FORMAT_VERSION else {}
+        except Exception as error:  # damage raises something else at each layer of the format
             raise InputError(f"{source}: damaged, or not a model: {error}") from None
         require_known_format(header, source)
-        model = cls(from_flat(header.get("params", {}), source), arrays)
-        if not all(array.dtype.kind in "fiub" for array in arrays.values()) or not model.is_finite:
+        model = cls(from_flat(values, source), arrays)
+        if not numeric or not model.is_finite:
             raise InputError(f"{source}: damaged: its weights are not all finite numbers")
         return model
 
@@ -88,6 +89,8 @@ class Model:
     @classmethod
     def load(cls, path: Path) -> "Model":
         try:
+            if path.stat().st_size > _MAX_BYTES or not path.is_file():
+                raise InputError(f"{path}: not a model: it must be a file of at most {_MAX_BYTES:,} bytes")
             return cls.from_bytes(path.read_bytes(), path)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None

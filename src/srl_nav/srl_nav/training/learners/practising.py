@@ -27,7 +27,11 @@ class PractisingLearner(Learner):
 
     def observe(self, transition: Transition) -> None:
         self.steps += 1
-        if not transition.follows(self._previous):
+        # After a restart there is no previous step, but the last saved scan shows whether this one follows.
+        resumed = self._observations and np.array_equal(
+            self._observations[-1].scan, transition.observation.scan
+        )
+        if transition.step == 0 or not (resumed or transition.follows(self._previous)):
             self._from_home.append(transition.step == 0)
             self._append(transition.observation)
         self._append(transition.next_observation)
