@@ -140,6 +140,14 @@ def test_no_stretch_spans_a_gap_a_clock_jump_an_odometry_reset_or_two_bags(tmp_p
     assert "/scan: 80 sensor_msgs/msg/LaserScan at 5.0 Hz" in report
 
 
+def test_a_robot_that_is_moved_while_at_rest_starts_a_new_stretch(tmp_path):
+    with new_bag(tmp_path / "bag") as bag:
+        writer = SensorWriter(bag)
+        write_ticks(writer, range(20))
+        write_ticks(writer, range(20, 40), origin=1, echo=2.0)
+    assert read(tmp_path / "bag").stretch.tolist() == 20 * [0] + 20 * [1]
+
+
 def test_where_several_topics_fit_the_flag_is_named(tmp_path):
     with new_bag(tmp_path / "bag") as bag:
         write_ticks(bag, range(20), "/left")

@@ -88,8 +88,16 @@ def _recorder(plan: Plan, namespace: str) -> ExecuteProcess:
         plan.write_record_qos(prefix),
     ]
     return ExecuteProcess(
-        cmd=[*command, *(prefix + topic for topic in RECORDED_TOPICS)], output="screen", sigterm_timeout="60"
+        cmd=[*command, *(prefix + topic for topic in RECORDED_TOPICS)],
+        output="screen",
+        sigterm_timeout="60",
+        on_exit=_on_recorder_exit,
     )
+
+
+def _on_recorder_exit(event: Any, context: LaunchContext) -> None:
+    if not context.is_shutdown and event.returncode:
+        raise RuntimeError("ros2 bag record failed; the cause is logged above")
 
 
 def _on_manager_exit(event: Any, context: LaunchContext) -> list[Any]:

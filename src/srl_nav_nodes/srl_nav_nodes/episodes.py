@@ -38,9 +38,7 @@ class Episodes(Mission):
         self._reset: Any = None
         self._reset_at = 0.0
         self._resets = node.client(Reset, "reset")
-        self._transitions = node.publisher(
-            Transition, "transition", qos.HISTORY if settings.training else qos.RELIABLE
-        )
+        self._transitions = node.publisher(Transition, "transition", qos.HISTORY)
         node.subscribe(Progress, "progress", self._on_progress, qos.LATCHED, always=True)
 
     @property

@@ -28,8 +28,10 @@ class Plan:
     def write_record_qos(self, prefix: str) -> str:
         """The recorder keeps ten messages a topic by default, which a graph in lockstep outruns."""
         profile = {"history": "keep_last", "depth": 1000, "reliability": "reliable", "durability": "volatile"}
+        profiles = {prefix + topic: dict(profile) for topic in RECORDED_TOPICS}
+        profiles[f"{prefix}transition"]["durability"] = "transient_local"  # the first come before discovery
         with tempfile.NamedTemporaryFile("w", suffix=".yaml", delete=False) as file:
-            file.write(to_yaml({prefix + topic: dict(profile) for topic in RECORDED_TOPICS}))
+            file.write(to_yaml(profiles))
         atexit.register(Path(file.name).unlink, missing_ok=True)
         return file.name
 

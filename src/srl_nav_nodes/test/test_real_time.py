@@ -6,13 +6,14 @@ import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Point, PoseStamped, Twist
+from geometry_msgs.msg import Point, Pose, PoseStamped, Twist
 from graph import NODES, Graph
 from nav_msgs.msg import Odometry
 from srl_nav_interfaces.msg import Episode, GroundTruth
 from srl_nav_interfaces.srv import SaveModel, SetGoal
 from std_srvs.srv import Trigger
 
+from srl_nav.geometry import compose
 from srl_nav.sensing.ros_fields import planar_pose, stamp_of
 from srl_nav.training.model import Model
 from srl_nav_nodes.messages import header, pose_message
@@ -83,6 +84,20 @@ def test_a_goal_that_cannot_be_reached_is_refused_with_the_reason(live, x, y, re
     answer = live.call(SetGoal, "set_goal", goal=Point(x=x, y=y))
     assert not answer.accepted
     assert reason in answer.message
+
+
+def test_the_learned_pose_is_on_tf(live):
+    messages = pytest.importorskip("tf2_msgs.msg", reason="tf2_msgs comes with a ROS install")
+    heard = live.record(messages.TFMessage, "tf")
+    live.wait(lambda: len(heard) > 10, "transforms")
+    links = {(t.header.frame_id, t.child_frame_id): t.transform for each in heard for t in each.transforms}
+    to_odom, to_base = (
+        planar_pose(
+            Pose(position=Point(x=link.translation.x, y=link.translation.y), orientation=link.rotation)
+        )
+        for link in (links["map", "odom"], links["odom", "base_footprint"])
+    )
+    assert compose(to_odom, to_base)[:2] == pytest.approx(planar_pose(live.truths[-1].pose)[:2], abs=0.05)
 
 
 def test_a_drive_can_be_cancelled(live):

@@ -43,13 +43,13 @@ class DriveReader:
             if previous:
                 elapsed, (distance, turn) = (
                     (stamp - previous[0]) / SECOND,
-                    _gap(previous[1], observation.odom),
+                    _gap(previous[1].odom, observation.odom),
                 )
-                if reason := self._break(elapsed, distance, turn):
+                if reason := self._break(elapsed, distance, turn, observation.scan - previous[1].scan):
                     breaks[reason], is_cut = breaks[reason] + 1, True
                 else:
                     seconds, metres = seconds + elapsed, metres + distance
-            previous = stamp, observation.odom
+            previous = stamp, observation
             if is_cut or self._has_moved(observation.odom):
                 self._keep(observation, is_cut)
                 is_cut = False
@@ -79,11 +79,13 @@ class DriveReader:
         for note in bag.notes:
             self._say(f"  {note}")
 
-    def _break(self, elapsed: float, distance: float, turn: float) -> str:
+    def _break(self, elapsed: float, distance: float, turn: float, scan_change: np.ndarray) -> str:
         if elapsed < 0:
             return "a clock jump"
         if elapsed > _GAP:
             return "a gap"
+        if distance < 0.01 and turn < 0.02 and np.median(np.abs(scan_change)) > 0.1:
+            return "a move that the wheels did not make"
         too_far = distance > 0.05 + 2 * self._robot.max_speed * elapsed
         return (
             "an odometry reset" if too_far or turn > 0.1 + 1.5 * self._robot.max_turn_rate * elapsed else ""
