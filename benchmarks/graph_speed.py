@@ -33,7 +33,7 @@ def latency(run: str) -> None:
         executed = graph.record(TwistStamped, "cmd_vel_executed", timed=True)
         graph.launch(mode="drive", run=run, episodes=1000, clock="real_time")
         graph.wait_active()
-        time.sleep(150)
+        time.sleep(100)
     # At a step's first scan the old command is repeated before the new one comes; the last one counts.
     delays = {
         stamp_of(sent): heard - stamp_of(sent) / 1e9 for heard, sent in executed if sent.twist != Twist()

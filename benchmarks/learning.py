@@ -75,7 +75,7 @@ SUITES = {
         ),
         *(
             curve(method, ONLINE | {METHOD: method}, 1000, 2000, 5000, 10_000, 20_000)
-            for method in ("priors", "untrained", "ground_truth")
+            for method in ("priors", "untrained")
         ),
     ],
 }

@@ -13,7 +13,6 @@ CURVES = {
     "raw odometry": "Raw odometry, default's policy",
     "priors": "Thesis priors",
     "untrained": "Untrained encoder",
-    "ground_truth": "Ground truth, no practice",
 }
 
 
@@ -49,7 +48,7 @@ def draw_curve() -> None:
                 points["raw odometry"][int(steps)].append(score["success_on_raw_odometry"])
     figure = Figure(figsize=(8.5, 4), layout="constrained")
     axes = figure.subplots()
-    for (name, label), marker in zip(CURVES.items(), "oxs^vD", strict=True):
+    for (name, label), marker in zip(CURVES.items(), "oxs^v", strict=True):
         steps, seeds = zip(*sorted(points[name].items()), strict=True)
         axes.plot(steps, [100 * median(each) for each in seeds], marker=marker, label=label)
         axes.fill_between(steps, *([100 * edge(each) for each in seeds] for edge in (min, max)), alpha=0.15)
