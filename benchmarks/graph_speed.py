@@ -20,6 +20,7 @@ from srl_nav.sensing.ros_fields import stamp_of
 def lockstep(run: str) -> None:
     with tempfile.TemporaryDirectory() as folder, Graph(folder) as graph:
         episodes = graph.record(Episode, "episode", timed=True)
+        graph.node.destroy_subscription(graph.heartbeats)  # watching costs time too
         graph.launch(mode="drive", run=run, episodes=200)
         graph.processes["manager"].wait()
     steps, seconds = sum(episode.steps for _, episode in episodes[1:]), episodes[-1][0] - episodes[0][0]
@@ -33,6 +34,7 @@ def latency(run: str) -> None:
         executed = graph.record(TwistStamped, "cmd_vel_executed", timed=True)
         graph.launch(mode="drive", run=run, episodes=1000, clock="real_time")
         graph.wait_active()
+        graph.node.destroy_subscription(graph.heartbeats)
         time.sleep(100)
     # At a step's first scan the old command is repeated before the new one comes; the last one counts.
     delays = {

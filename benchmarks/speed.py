@@ -37,7 +37,7 @@ def simulator(world: str) -> int:
         if "outcome" in env.step(next(actions))[4]:
             env.reset()
 
-    return rate(step, 20_000)
+    return rate(step, 10_000)
 
 
 def q_updates() -> int:

@@ -1,4 +1,4 @@
-# Sent ten times a second by every node, in every lifecycle state.
+# Sent several times a second by every node, in every lifecycle state.
 string node
 # Differs after a restart.
 uint64 instance

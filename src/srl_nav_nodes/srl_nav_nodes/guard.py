@@ -13,8 +13,8 @@ from srl_nav_nodes.messages import command_in, header, twist
 from srl_nav_nodes.parameters import Settings
 from srl_nav_nodes.standby import Standby
 
-_TICK = 0.02
-_STOP_REPEATS = 25  # ticks; a subscriber that has only just been discovered would miss a single stop
+_TICK = 0.04
+_STOP_REPEATS = 12  # ticks; a subscriber that has only just been discovered would miss a single stop
 
 
 class Guard(Job):

@@ -19,10 +19,12 @@ from srl_nav.errors import SrlNavError
 from srl_nav_nodes import qos
 from srl_nav_nodes.parameters import NodeParameters, Settings
 
-HEARTBEAT_PERIOD = 0.1
+HEARTBEAT_PERIOD = 0.25
 
 
 class Job:
+    heartbeat_period = HEARTBEAT_PERIOD
+
     def __init__(self, node: "SrlNode", settings: Settings) -> None:
         self.node, self.settings, self.params = node, settings, settings.params
 
@@ -46,8 +48,10 @@ class SrlNode(LifecycleNode):
         self.active = False
         self.exit_status: int | None = None
         self.status = Heartbeat(node=name, instance=secrets.randbits(63))
-        self._heartbeats = self.create_publisher(Heartbeat, "heartbeat", qos.RELIABLE)
-        self.create_timer(HEARTBEAT_PERIOD, self.beat)
+        self._heartbeats = self.create_publisher(
+            Heartbeat, "heartbeat", qos.RELIABLE, event_callbacks=qos.publisher_events("heartbeat")
+        )
+        self.create_timer(job_class.heartbeat_period, self.beat)
         self._change_state = self._service_change_state.callback
         self._service_change_state.callback = self._change_state_if_valid
 
@@ -62,7 +66,9 @@ class SrlNode(LifecycleNode):
         self.status.fault = fault
 
     def publisher(self, kind: type, topic: str, profile: QoSProfile) -> Any:
-        publisher = self.create_lifecycle_publisher(kind, topic, profile)
+        publisher = self.create_lifecycle_publisher(
+            kind, topic, profile, event_callbacks=qos.publisher_events(topic)
+        )
         self._releases.append(lambda: self.destroy_lifecycle_publisher(publisher))
         return publisher
 
@@ -71,7 +77,11 @@ class SrlNode(LifecycleNode):
     ) -> None:
         """With `always`, messages count while inactive too, as latched ones come only once."""
         subscription = self.create_subscription(
-            kind, topic, lambda msg: self._call(always, callback, msg), profile
+            kind,
+            topic,
+            lambda msg: self._call(always, callback, msg),
+            profile,
+            event_callbacks=qos.subscription_events(topic),
         )
         self._releases.append(lambda: self.destroy_subscription(subscription))
 
@@ -151,7 +161,9 @@ class SrlNode(LifecycleNode):
         if any(
             wanted.label == label if wanted.label else wanted.id == number for number, label, *_ in offered
         ):
-            return self._change_state(request, response)
+            response = self._change_state(request, response)
+            self.beat()
+            return response
         state, labels = self._state_machine.current_state[1], ", ".join(label for _, label, *_ in offered)
         self.get_logger().error(
             f"refused the transition {wanted.label or wanted.id}: {state} offers {labels or 'none'}"
@@ -173,7 +185,7 @@ def run_node(name: str, job_class: type[Job], self_starting: bool = False) -> in
         if self_starting and node.trigger_configure() == TransitionCallbackReturn.SUCCESS:
             node.trigger_activate()
         while not signals and node.exit_status is None:
-            executor.spin_once(timeout_sec=0.1)
+            executor.spin_once()  # the heartbeat wakes it
     finally:
         if node._state_machine.current_state[0] != State.PRIMARY_STATE_FINALIZED:
             node.trigger_shutdown()

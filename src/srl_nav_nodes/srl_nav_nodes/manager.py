@@ -30,6 +30,8 @@ class _Request:
 
 
 class Manager(Job):
+    heartbeat_period = 0.1  # the robot stops on its silence, so that must show quickly
+
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
         self._peers, self._log = Peers(), node.get_logger()
@@ -43,7 +45,7 @@ class Manager(Job):
         self._diagnosed_at, self._started_at = 0.0, time.monotonic()
         self._diagnostics = node.publisher(DiagnosticArray, "diagnostics", qos.RELIABLE)
         node.subscribe(Heartbeat, "heartbeat", self._peers.hear, qos.RELIABLE)
-        node.every(HEARTBEAT_PERIOD, self._tick)
+        node.every(self.heartbeat_period, self._tick)
 
     def _tick(self) -> None:
         self._watch()

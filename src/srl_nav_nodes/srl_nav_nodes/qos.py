@@ -1,6 +1,16 @@
 """Every QoS profile that the graph uses."""
 
+import warnings
+
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+with warnings.catch_warnings():  # Humble has no other name for this module, and Jazzy deprecates it
+    warnings.simplefilter("ignore")
+    from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
+
+# Where other people's nodes are at the far end, a QoS mismatch is worth a warning. Elsewhere the
+# handlers that give it would only slow down every spin of the executor.
+_OUTSIDE_TOPICS = ("scan", "odom", "goal_pose")
 
 RELIABLE = QoSProfile(depth=50, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.VOLATILE)
 BEST_EFFORT = QoSProfile(
@@ -20,3 +30,11 @@ HISTORY = QoSProfile(
 def for_sensors(lockstep: bool) -> QoSProfile:
     """A real robot's scans are best-effort, and a reliable reader would silently get none."""
     return RELIABLE if lockstep else BEST_EFFORT
+
+
+def publisher_events(topic: str) -> PublisherEventCallbacks:
+    return PublisherEventCallbacks(use_default_callbacks=topic == "cmd_vel")
+
+
+def subscription_events(topic: str) -> SubscriptionEventCallbacks:
+    return SubscriptionEventCallbacks(use_default_callbacks=topic in _OUTSIDE_TOPICS)

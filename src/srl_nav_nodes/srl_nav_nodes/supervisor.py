@@ -57,7 +57,7 @@ class Supervisor(Job):
             node.subscribe(GroundTruth, "ground_truth", self._on_truth, qos.RELIABLE)
         node.serve(SetGoal, "set_goal", self._serve_goal)
         node.serve(Trigger, "cancel", self._serve_cancel)
-        node.every(_REPEAT / 4, self._tick)
+        node.every(_REPEAT / 2, self._tick)
 
     def stop(self) -> None:
         self._mission.cancel("the supervisor was deactivated")

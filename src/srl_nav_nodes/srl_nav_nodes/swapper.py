@@ -37,7 +37,7 @@ class Swapper:
         self._waiting: tuple[Callable[[], bool], Future] | None = None
         node.subscribe(ObservationMsg, "observation", self._on_observation, qos.BEST_EFFORT)
         node.subscribe(Step, "step", self._on_step, qos.RELIABLE)
-        node.every(0.05, self._poll)
+        node.every(0.25, self._poll)
 
     def stop(self) -> None:
         if self._waiting:

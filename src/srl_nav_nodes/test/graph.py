@@ -34,7 +34,7 @@ class Graph:
         self._context = rclpy.Context()
         rclpy.init(context=self._context, args=[])
         self.node = rclpy.create_node("probe", namespace=self.namespace, context=self._context)
-        self.node.create_subscription(Heartbeat, "heartbeat", self._hear, qos.RELIABLE)
+        self.heartbeats = self.node.create_subscription(Heartbeat, "heartbeat", self._hear, qos.RELIABLE)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._spinning = True
