@@ -11,7 +11,7 @@ from typing import Any
 
 import joystick
 import numpy as np
-from learning import RESULTS, SEEDS
+from results import SEEDS, keep
 from rosbags.rosbag2 import Reader, Writer
 
 from srl_nav.experience.bags.types import ros2_types
@@ -30,12 +30,6 @@ def run(*arguments: Any) -> str:
     return subprocess.run(
         ["srl-nav", *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True
     ).stdout
-
-
-def keep(suite: str, **row: Any) -> None:
-    print(json.dumps(row), flush=True)
-    with (RESULTS / f"{suite}.jsonl").open("a") as file:
-        print(json.dumps(row), file=file)
 
 
 def from_joystick(folder: Path) -> None:

@@ -1,6 +1,5 @@
 """A bag as an owner would record it: joystick driving, an LDS-02, JPEG frames and unsynchronised topics."""
 
-import math
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,6 @@ from rosbags.rosbag2 import Writer
 from srl_nav.experience.bags.writer import HUMBLE_VERSION, SensorWriter
 from srl_nav.geometry import between
 from srl_nav.params.loading import load_params
-from srl_nav.sensing.scan import RawScan
 from srl_nav.sim.collision import sweep
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World
@@ -18,22 +16,14 @@ TICK = 0.04  # odometry at 25 Hz; scans and images at 5 Hz, two ticks apart
 EPOCH = 1_750_000_000 * 10**9
 
 
-def lds02(scan: RawScan, rng: np.random.Generator) -> RawScan:
-    """About 247 beams between limits that change each scan, with 8% gaps and 1 to 3 cm of noise."""
-    count, first = int(rng.integers(240, 254)), rng.uniform(0.0, 0.03)
-    increment = (math.tau - first - rng.uniform(0.0, 0.03)) / count
-    ranges = scan.ranges[
-        np.rint((first + increment * np.arange(count)) / scan.angle_increment).astype(int) % len(scan.ranges)
-    ]
-    ranges = np.where(np.isfinite(ranges), ranges, 0.0) * rng.normal(1.0, 0.005, count)
-    ranges[rng.random(count) < 0.06] = np.nan
-    ranges[(np.arange(count) - rng.integers(count)) % count < rng.integers(10)] = 0.0
-    return RawScan(ranges, first, increment, 100.0)
-
-
 def record(world: World, minutes: float, seed: int, out: Path, image_scale: int = 5) -> dict[int, np.ndarray]:
     """Write the bag, and return the true pose in the home frame at each scan's stamp."""
-    settings = {"sim.lidar_beams": 1440, "sim.image_scale": image_scale, "sim.wheel_mismatch": 0.01}
+    settings = {
+        "sim.lidar": "lds02",
+        "sim.lidar_beams": 1440,
+        "sim.image_scale": image_scale,
+        "sim.wheel_mismatch": 0.01,
+    }
     rng, robot, truth = np.random.default_rng(seed), Simulator(world, load_params(overrides=settings)), {}
     robot.reset(world.home, rng)
     wish, held, swerve = (0.0, 0.0), 1.0, 1.0
@@ -55,7 +45,7 @@ def record(world: World, minutes: float, seed: int, out: Path, image_scale: int 
             speed, turn_rate = (0.0, swerve) if blocked else wish
             robot.drive(speed, turn_rate, TICK / 2)
             if tick % 5 == 2:
-                writer.scan(stamp + round(TICK * 5e8), lds02(robot.scan(), rng))
+                writer.scan(stamp + round(TICK * 5e8), robot.scan())
                 truth[stamp + round(TICK * 5e8)] = between(world.home, robot.pose)
             robot.drive(speed, turn_rate, TICK / 2)
     assert not robot.crashed

@@ -4,7 +4,6 @@ Usage: python benchmarks/learning.py SUITE... [--jobs N]. A run that has its lin
 """
 
 import argparse
-import json
 import multiprocessing
 import resource
 import tempfile
@@ -14,9 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from results import SEEDS, keep, read_results
 
-RESULTS = Path(__file__).parents[1] / "docs" / "results"
-SEEDS = (0, 1, 2)
 UNSEEN_ROOMS = range(10)  # the defaults were tuned on rooms 100 and up
 WORLDS = {
     "small": 2000,
@@ -135,11 +133,6 @@ def run_job(task: tuple[str, Job, int]) -> tuple[str, dict[str, Any]]:
     return suite, row | ({"curve": scores} if suite == "curve" else {})
 
 
-def read_results(suite: str) -> list[dict[str, Any]]:
-    file = RESULTS / f"{suite}.jsonl"
-    return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", choices=SUITES)
@@ -148,12 +141,9 @@ def main() -> None:
     done = {(suite, row["name"], row["seed"]) for suite in SUITES for row in read_results(suite)}
     tasks = [(suite, job, seed) for suite in arguments.suites for job in SUITES[suite] for seed in SEEDS]
     tasks = [(suite, job, seed) for suite, job, seed in tasks if (suite, job.name, seed) not in done]
-    RESULTS.mkdir(exist_ok=True)
     with multiprocessing.get_context("spawn").Pool(arguments.jobs, maxtasksperchild=1) as pool:
         for suite, row in pool.imap_unordered(run_job, tasks):
-            with (RESULTS / f"{suite}.jsonl").open("a") as file:
-                print(json.dumps(row), file=file)
-            print(suite, row["name"], row["seed"], row["success"], flush=True)
+            keep(suite, **row)
 
 
 if __name__ == "__main__":

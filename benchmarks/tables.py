@@ -4,8 +4,8 @@ from collections import defaultdict
 from statistics import mean, median
 from typing import Any
 
-from learning import RESULTS, read_results
 from matplotlib.figure import Figure
+from results import RESULTS, read_results
 
 CURVES = {
     "motion with practice": "Motion prior (default)",

@@ -3,6 +3,7 @@
   ros__parameters:
     sim:
       lidar_beams: 720
+      randomise: none
     task:
       start: fixed
       goal: fixed

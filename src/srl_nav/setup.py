@@ -12,7 +12,7 @@ setup(
         ("share/srl_nav", ["package.xml"]),
     ],
     packages=find_packages(include=["srl_nav*"]),
-    package_data={"srl_nav": ["py.typed", "data/*/*.yaml", "data/msg/*.msg", "data/worlds/textures/*.png"]},
+    package_data={"srl_nav": ["py.typed", "data/*/*.*", "data/*/*/*.*", "*/*/*.jinja", "sim/gazebo/*.cc"]},
     entry_points={"console_scripts": ["srl-nav = srl_nav.cli.app:main"]},
     extras_require={"test": ["pytest"]},
 )

@@ -8,9 +8,10 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/srl_nav_bringup"]),
         ("share/srl_nav_bringup", ["package.xml"]),
-        ("share/srl_nav_bringup/launch", ["launch/sim.launch.py"]),
+        ("share/srl_nav_bringup/launch", [f"launch/{name}.launch.py" for name in ("sim", "robot", "remote")]),
+        ("share/srl_nav_bringup/config", ["config/bridge.yaml"]),
         ("share/srl_nav_bringup/rviz", ["rviz/srl_nav.rviz"]),
     ],
-    packages=[],
+    packages=["srl_nav_bringup"],
     extras_require={"test": ["pytest"]},
 )

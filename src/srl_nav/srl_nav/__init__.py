@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-import gymnasium
+from srl_nav.registration import register_with_gymnasium
 
 if TYPE_CHECKING:
     from srl_nav.training.agent import Agent
 
 __version__ = "0.1.0"
 
-gymnasium.register("srl_nav/Navigation-v0", entry_point="srl_nav.sim.env:NavigationEnv")
+register_with_gymnasium()
 
 
 def load_agent(run: str | os.PathLike[str]) -> Agent:

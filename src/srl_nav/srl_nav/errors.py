@@ -11,3 +11,7 @@ class InputError(SrlNavError, ValueError):
 
 class FitError(SrlNavError):
     """The experience so far yields no model that is safe to drive on."""
+
+
+class SimulatorError(SrlNavError):
+    """Gazebo is missing, has hung or has crashed."""

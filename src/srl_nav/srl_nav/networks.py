@@ -11,6 +11,7 @@ os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # several nodes may 
 # The networks are too small to gain from threads, and results then do not depend on the core count.
 os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 os.environ.setdefault("TF_NUM_INTEROP_THREADS", "1")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # convolutions train a third faster
 os.environ["KERAS_BACKEND"] = "tensorflow"
 
 import keras
@@ -34,16 +35,39 @@ def model_of(inputs: list[keras.KerasTensor], output: keras.KerasTensor) -> kera
     return keras.Model(inputs, keras.layers.Lambda(lambda tensors: tensors[0])([output, *inputs]))
 
 
-def adam(network: keras.Model, learning_rate: float) -> keras.Optimizer:
-    optimiser = keras.optimizers.Adam(learning_rate)
-    optimiser.build(network.trainable_weights)
-    return optimiser
+class Adam:
+    """TensorFlow's fused Adam kernel. Keras's takes a dozen operations a weight, a fifth of a Q update."""
+
+    _DECAYS = (0.9, 0.999)
+
+    def __init__(self, network: keras.Model, learning_rate: float) -> None:
+        self._weights = [weight.value for weight in network.trainable_weights]
+        self.learning_rate = tf.Variable(learning_rate)
+        self._powers = tf.Variable([1.0, 1.0])
+        self._means, self._squares = ([tf.Variable(tf.zeros_like(w)) for w in self._weights] for _ in "mv")
+        self.variables = [self._powers, *self._means, *self._squares]
+
+    def descend(self, tape: tf.GradientTape, loss: tf.Tensor) -> None:
+        gradients = tape.gradient(loss, self._weights, unconnected_gradients="zero")
+        first, second = tf.unstack(self._powers.assign(self._powers * self._DECAYS))
+        shared = {"beta1": self._DECAYS[0], "beta2": self._DECAYS[1], "epsilon": 1e-7}
+        shared |= {"beta1_power": first, "beta2_power": second, "lr": self.learning_rate.read_value()}
+        for weight, mean, square, gradient in zip(
+            self._weights, self._means, self._squares, gradients, strict=True
+        ):
+            tf.raw_ops.ResourceApplyAdam(
+                var=weight.handle, m=mean.handle, v=square.handle, grad=gradient, **shared
+            )
+
+    def reset(self) -> None:
+        for variable in self.variables:
+            variable.assign(tf.ones_like(variable) if variable is self._powers else tf.zeros_like(variable))
 
 
 def squared_weights(network: keras.Model) -> tf.Tensor:
     """The L2 term, over kernels: not biases or batch norm."""
     kernels = [weight for weight in network.trainable_weights if len(weight.shape) > 1]
-    return tf.add_n([tf.reduce_sum(tf.square(kernel)) for kernel in kernels])
+    return 2 * tf.add_n([tf.nn.l2_loss(kernel) for kernel in kernels])
 
 
 def compiled(function: Callable[..., tf.Tensor]) -> Callable[..., np.ndarray]:

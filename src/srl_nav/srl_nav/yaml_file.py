@@ -26,7 +26,7 @@ SectionT = TypeVar("SectionT", bound=Section)
 
 
 def find_file(name: str | Path, folder: str) -> Path:
-    """The shipped file of this name in `worlds` or `params`, or else the path itself."""
+    """The shipped file of this name in `worlds`, `params` or `studies`, or else the path itself."""
     shipped = {path.stem: path for path in (DATA / folder).glob("*.yaml")}
     path = shipped.get(str(name), Path(name).expanduser())
     if not path.is_file():
@@ -86,5 +86,5 @@ def validate(schema: type[SectionT], content: Any, source: str | Path) -> Sectio
 
 def _keys_at(schema: Any, location: tuple[int | str, ...]) -> list[str]:
     for part in location:
-        schema = get_args(schema)[0] if isinstance(part, int) else schema.model_fields[part].annotation
+        schema = get_args(schema)[-1] if get_args(schema) else schema.model_fields[part].annotation
     return [field.alias or name for name, field in schema.model_fields.items()]

@@ -10,5 +10,5 @@ float32[40] scan
 float32[3] odom
 # Why the values must not be driven on; empty when they may be.
 string trouble
-# The lidar shows nothing, so not even turning on the spot is safe.
+# Turning on the spot to look around is unsafe, or will not help.
 bool blind

@@ -33,7 +33,7 @@ class Encoder(ModelJob):
         super().__init__(node, settings)
         # Until a step names a model, the run's own serves: replaying a bag needs no supervisor.
         self._model_id = node.status.models[0] if node.status.models else ""
-        self._placed_at = 0
+        self._placed_at = self._episode = 0
         self._tracker: Tracker | None = None
         self._tracked_by = ""
         self._observation: Observation | None = None
@@ -42,7 +42,7 @@ class Encoder(ModelJob):
         self._states = node.publisher(State, "state", qos.RELIABLE)
         self._poses = node.publisher(Odometry, "learned_pose", qos.RELIABLE)
         self._frames = Frames(node) if self.params.state_is_pose and not settings.training else None
-        node.subscribe(Observation, "observation", self._on_observation, qos.RELIABLE)
+        node.subscribe(Observation, "observation", self._on_observation, qos.across_link(settings.on_robot))
         node.subscribe(Step, "step", self._on_step, qos.RELIABLE)
         if self.params.sees_true_pose:
             node.subscribe(GroundTruth, "ground_truth", self._on_truth, qos.RELIABLE)
@@ -61,6 +61,9 @@ class Encoder(ModelJob):
             self._encode()
 
     def _on_step(self, step: Step) -> None:
+        if self._tracker and step.mode != Step.IDLE and step.episode != self._episode:
+            self._episode = step.episode
+            self._tracker.look_again()
         placed_at = nanoseconds(step.placed_at)
         model_id = step.model_id or self._model_id
         if (model_id, placed_at) != (self._model_id, self._placed_at):

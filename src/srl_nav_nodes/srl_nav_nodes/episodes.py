@@ -1,27 +1,21 @@
-"""Episodes in a simulator, judged by the true pose: for training, and for scoring."""
+"""Episodes, for training and for scoring. How the robot is made ready for one is left to a subclass."""
 
-import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from srl_nav_interfaces.msg import Progress, Transition
-from srl_nav_interfaces.srv import Reset
 
 from srl_nav.experience.open_step import OpenStep
-from srl_nav.sensing.ros_fields import nanoseconds, planar_pose
+from srl_nav.sensing.ros_fields import planar_pose
 from srl_nav.task.episode import Episode
 from srl_nav.task.safety import STOP
-from srl_nav.task.seeds import Purpose, episode_seed
 from srl_nav_nodes import qos
 from srl_nav_nodes.lifecycle import SrlNode
-from srl_nav_nodes.messages import floats, time_message, twist
+from srl_nav_nodes.messages import floats, twist
 from srl_nav_nodes.mission import Mission, Moment
 from srl_nav_nodes.parameters import Settings
 from srl_nav_nodes.peers import Peers
-
-_RESET_LIMIT = 5.0  # s before it is asked for again
 
 
 class Episodes(Mission):
@@ -31,20 +25,15 @@ class Episodes(Mission):
         super().__init__(node, settings, peers)
         self._wake = wake
         self._rules: Episode | None = None
-        self._return, self._last_stamp, self._simulator = 0.0, 0, 0
+        self._return, self._last_stamp = 0.0, 0
         self._cut_short = False  # the learner hears of such an end only from the next episode
         self._outcomes: Counter[str] = Counter()
         self._progress: Progress | None = None
-        self._reset: Any = None
-        self._reset_at = 0.0
-        self._resets = node.client(Reset, "reset")
         self._transitions = node.publisher(Transition, "transition", qos.HISTORY)
         node.subscribe(Progress, "progress", self._on_progress, qos.LATCHED, always=True)
 
     @property
     def under_way(self) -> bool:
-        if self._rules and self.peers["simulator"].instance != self._simulator:
-            self.cancel("the simulator was restarted")
         return self._rules is not None
 
     def set_goal(self, goal: np.ndarray, model_id: str) -> str:
@@ -61,17 +50,17 @@ class Episodes(Mission):
             return None
         if not self.under_way:
             if self._may_begin(model_id):
-                self._ask_for_reset(newest)
+                self._prepare(newest)
             return None
         return newest if newest and newest.stamp >= self._last_stamp else None
 
     def close_step(self, step: OpenStep, start: Moment, end: Moment) -> None:
         assert self._rules
-        assert start.truth
-        assert end.truth
-        pose = planar_pose(end.truth.pose)
-        reward, outcome = self._rules.judge(pose, end.truth.crashed)
-        timed = not (self.settings.lockstep or end.truth.crashed)
+        pose, crashed = (
+            (planar_pose(end.truth.pose), end.truth.crashed) if end.truth else ((0.0, 0.0, 0.0), False)
+        )
+        reward, outcome = self._rules.judge(pose, crashed)
+        timed = not (self.settings.lockstep or crashed)
         transition = Transition(
             step=self.steps,
             episode=self.episode,
@@ -85,10 +74,11 @@ class Episodes(Mission):
             reward=reward,
             outcome=outcome or "",
         )
-        if self.params.sees_true_pose:
+        if self.params.sees_true_pose and start.truth:
             transition.true_poses = floats([*planar_pose(start.truth.pose), *pose])
         self._transitions.publish(transition)
-        self.extend_path(end.stamp, pose)
+        if end.truth:
+            self.extend_path(end.stamp, pose)
         self.steps, self._return, self._last_stamp = self.steps + 1, self._return + reward, end.stamp
         if outcome:
             self._end(outcome, "")
@@ -134,31 +124,15 @@ class Episodes(Mission):
         caught_up = self._progress.steps == self.steps and self._progress.model_id in ("", model_id)
         return caught_up or not waits
 
-    def _ask_for_reset(self, newest: Moment | None) -> None:
-        if self._reset and time.monotonic() - self._reset_at < _RESET_LIMIT:
-            return
-        if not (self.peers.is_active("simulator") and self._resets.service_is_ready()):
-            return
-        training = self.settings.training
-        purpose, seed = (Purpose.TRAINING, self.params.training.seed) if training else (Purpose.EVALUATION, 0)
-        request = Reset.Request(
-            seed=episode_seed(purpose, seed, self.episode), roam=training and self.params.practises
-        )
-        request.not_before = time_message(max(self._last_stamp, newest.stamp if newest else 0))
-        self._simulator = self.peers["simulator"].instance
-        self._reset, self._reset_at = self._resets.call_async(request), time.monotonic()
-        self._reset.add_done_callback(lambda answer: self._on_reset(answer, request.roam))
+    def _prepare(self, newest: Moment | None) -> None:
+        """Get the robot ready for an episode, and call `_open` once it is. It is asked again until then."""
+        raise NotImplementedError
 
-    def _on_reset(self, answer: Any, roam: bool) -> None:
-        if answer is not self._reset or not self.node.active:
-            return
-        placed = answer.result()
-        self.node.report("" if placed.success else f"the reset failed: {placed.message}")
-        if placed.success:
-            self._reset, self._return = None, 0.0
-            self.placed_at = self._last_stamp = nanoseconds(placed.stamp)
-            self._rules = Episode(
-                self.params.task, None if roam else placed.goal.tolist(), placed.room_diagonal
-            )
-            self.begin(placed.goal, show=not roam)
-            self._wake()
+    def _open(self, stamp: int, goal: np.ndarray | None, room_diagonal: float) -> None:
+        """With no goal, the episode is an exploring drive."""
+        self.placed_at = self._last_stamp = stamp
+        self._rules, self._return = (
+            Episode(self.params.task, None if goal is None else goal.tolist(), room_diagonal),
+            0.0,
+        )
+        self.begin(np.zeros(2) if goal is None else goal, show=goal is not None)

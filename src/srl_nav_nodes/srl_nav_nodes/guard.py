@@ -1,15 +1,20 @@
 """Owns `cmd_vel`. The motors keep their last command for ever, so silence has to become a stop."""
 
+import os
 import time
+from pathlib import Path
 
 from geometry_msgs.msg import Twist, TwistStamped
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool
+from std_srvs.srv import SetBool
 
-from srl_nav.sensing.ros_fields import stamp_of
+from srl_nav.sensing.ros_fields import raw_scan, stamp_of
 from srl_nav.sensing.synchroniser import SECOND
-from srl_nav.task.safety import STOP, CommandGuard
+from srl_nav.task.safety import STOP, Command, CommandGuard
 from srl_nav_nodes import qos
 from srl_nav_nodes.lifecycle import Job, SrlNode, run_node
-from srl_nav_nodes.messages import command_in, header, twist
+from srl_nav_nodes.messages import command_in, header, motor_type, twist
 from srl_nav_nodes.parameters import Settings
 from srl_nav_nodes.standby import Standby
 
@@ -20,55 +25,100 @@ _STOP_REPEATS = 12  # ticks; a subscriber that has only just been discovered wou
 class Guard(Job):
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
-        self._guard = CommandGuard(self.params)
-        self._stops_left = 0
-        self._motors = node.publisher(Twist, "cmd_vel", qos.NEWEST)
+        self._guard = CommandGuard(self.params, watches=not settings.lockstep)
+        self._sent, self._stops_left = STOP, 0
+        self._scan_stamp, self._refusal = 0, ""
+        self._echoed: tuple[int, Command] | None = None
+        self._motors = node.publisher(motor_type(self.params), "cmd_vel", qos.NEWEST)
         self._executed = node.publisher(TwistStamped, "cmd_vel_executed", qos.RELIABLE)
-        self._standby = Standby(self._motors.topic_name)
-        node.subscribe(TwistStamped, "cmd_vel_raw", self._on_command, qos.RELIABLE)
-        node.every(_TICK, self._tick)
+        # In a file, so that neither a restart of the guard nor of the robot releases it.
+        name = f"{os.environ.get('ROS_DOMAIN_ID', 0)}{node.get_namespace()}".replace("/", ".")
+        self._latch = Path(
+            os.environ.get("ROS_HOME") or Path.home() / ".ros", f"srl_nav_emergency_stop.{name}"
+        )
+        self._guard.emergency = self._latch.exists()
+        self._standby = Standby(self._motors.topic_name, self.params.guard.cmd_vel)
+        node.subscribe(TwistStamped, "cmd_vel_raw", self._on_command, qos.for_sensors(settings.lockstep))
+        node.subscribe(Bool, "emergency_stop", self._on_emergency, qos.RELIABLE, always=True)
+        node.serve(SetBool, "set_emergency_stop", self._serve_emergency)
+        if not settings.lockstep:
+            node.subscribe(LaserScan, "scan", self._on_scan, qos.BEST_EFFORT)
+            node.subscribe(Twist, "cmd_vel_joy", self._on_joystick, qos.BEST_EFFORT)
+        node.every(0.1 if settings.lockstep else _TICK, self._update)
 
     def start(self) -> None:
-        self._halt()
+        self._guard.forget()
+        self._send(STOP)
+        self._stops_left = _STOP_REPEATS
 
     def stop(self) -> None:
-        self._halt()
+        self.start()
         time.sleep(0.05)  # let it leave before the process does
 
     def close(self) -> None:
         self._standby.close()
 
+    def _on_scan(self, scan: LaserScan) -> None:
+        self._scan_stamp = stamp_of(scan)
+        self._guard.see(raw_scan(scan), self._scan_stamp / SECOND, time.monotonic())
+        self._update()
+
     def _on_command(self, message: TwistStamped) -> None:
         stamp = stamp_of(message)
-        # In lockstep time stands still, and the simulator itself ignores any stamp but its own.
-        age = 0.0 if self.settings.lockstep else (self._now() - stamp) / SECOND
-        before = self._guard.command
-        refusal = self._guard.offer(*command_in(message.twist), age, time.monotonic())
-        self.node.report(refusal)
-        if refusal and self._guard.command == before:
-            return
-        self._send(stamp or self._now())
+        self._refusal = self._guard.offer(*command_in(message.twist), stamp / SECOND, time.monotonic())
+        self._update(stamp)
 
-    def _tick(self) -> None:
-        if self._guard.expire(time.monotonic()):
-            self._halt()
-        elif self._stops_left and self._guard.command == STOP:
-            self._stops_left -= 1
-            self._motors.publish(Twist())
-        self._standby.feed(self._guard.command != STOP)
+    def _on_joystick(self, message: Twist) -> None:
+        self._refusal = self._guard.offer_from_joystick(*command_in(message), time.monotonic())
+        self._update()
 
-    def _halt(self) -> None:
-        self._guard.command, self._stops_left = STOP, _STOP_REPEATS
-        self._send(self._now())
+    def _on_emergency(self, message: Bool) -> None:
+        if message.data:  # a button that is let go must not release it
+            self._set_emergency(True)
 
-    def _send(self, stamp: int) -> None:
-        command = twist(*self._guard.command)
-        self._standby.feed(self._guard.command != STOP)
-        self._motors.publish(command)
-        self._executed.publish(TwistStamped(header=header(stamp), twist=command))
+    def _serve_emergency(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        self._set_emergency(request.data)
+        response.success, response.message = True, "latched" if request.data else "released"
+        return response
 
-    def _now(self) -> int:
-        return 0 if self.settings.lockstep else self.node.get_clock().now().nanoseconds
+    def _set_emergency(self, latched: bool) -> None:
+        self._guard.emergency = latched
+        self._guard.forget()
+        if self.node.active:
+            self._update()
+        try:
+            self._latch.parent.mkdir(parents=True, exist_ok=True)
+            self._latch.touch() if latched else self._latch.unlink(missing_ok=True)
+        except OSError as error:
+            self.node.get_logger().warning(f"{self._latch}: {error.strerror}; a restart will undo this")
+
+    def _update(self, answered_stamp: int | None = None) -> None:
+        now = time.monotonic()
+        command, reason = self._guard.decide(now)
+        changed = command != self._sent
+        if changed or command != STOP or self._stops_left:
+            self._stops_left = _STOP_REPEATS if changed else max(self._stops_left - 1, 0)
+            self._send(command)
+        if changed or answered_stamp is not None:
+            self._echo(answered_stamp or self._scan_stamp, command)
+        self.node.report(reason or self._refusal)
+        held = self._guard.emergency or self._guard.joystick_has_priority(now)
+        if held != self.node.status.held:
+            self.node.status.held = held
+            self.node.beat()
+
+    def _send(self, command: Command) -> None:
+        self._standby.feed(command != STOP)
+        self._sent, message = command, twist(*command)
+        if self._motors.msg_type is TwistStamped:
+            message = TwistStamped(header=header(self.node.get_clock().now().nanoseconds), twist=message)
+        self._motors.publish(message)
+
+    def _echo(self, stamp: int, command: Command) -> None:
+        # Lockstep repeats a command when its echo was missed. In real time a repeat would only load the link.
+        if self.settings.lockstep or (stamp, command) != self._echoed:
+            self._echoed = stamp, command
+            self._executed.publish(TwistStamped(header=header(stamp), twist=twist(*command)))
 
 
 def main() -> int:

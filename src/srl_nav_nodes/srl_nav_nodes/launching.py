@@ -1,89 +1,146 @@
-"""Turns launch arguments into the nodes' parameters, so that bad input is refused before anything starts."""
+"""Turns launch arguments into the nodes' parameters, so that bad input is refused before anything starts.
 
-import atexit
-import tempfile
+An argument that is missing or empty takes its default.
+"""
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, override, parse_settings, to_flat
 from srl_nav.params.schema import Params
-from srl_nav.sim.world import load_world, world_name
 from srl_nav.training.run_folder import Run, require_unused, unused_path
-from srl_nav.yaml_file import to_yaml
 
-# No command topic is recorded, so playing a bag back cannot move a robot.
-RECORDED_TOPICS = ("scan", "camera/image_raw", "odom", "transition", "episode")
+if TYPE_CHECKING:
+    from srl_nav.sim.world import World
+
+ROBOT_STEPS = 2000  # 20 minutes; a room of 4 m needs half of that
+_KEYS = {"clock": "graph.clock", "seed": "training.seed", "goal": "graph.goal", "reset": "graph.reset"}
 
 
 @dataclass(frozen=True)
 class Plan:
-    values: dict[str, Any]  # the ROS parameters of every node
+    params: Params
+    launch_values: dict[str, Any]
     bag: Path | None
+    world: "World | None" = None
 
-    def write_record_qos(self, prefix: str) -> str:
-        """The recorder keeps ten messages a topic by default, which a graph in lockstep outruns."""
-        profile = {"history": "keep_last", "depth": 1000, "reliability": "reliable", "durability": "volatile"}
-        profiles = {prefix + topic: dict(profile) for topic in RECORDED_TOPICS}
-        profiles[f"{prefix}transition"]["durability"] = "transient_local"  # the first come before discovery
-        with tempfile.NamedTemporaryFile("w", suffix=".yaml", delete=False) as file:
-            file.write(to_yaml(profiles))
-        atexit.register(Path(file.name).unlink, missing_ok=True)
-        return file.name
+    @property
+    def values(self) -> dict[str, Any]:
+        """The ROS parameters of every node."""
+        return to_flat(self.params) | self.launch_values
 
 
-def plan_launch(arguments: Mapping[str, str]) -> Plan:
-    """An argument that is missing or empty takes its default."""
-    given = {key: value for key, value in arguments.items() if value}
-    if given.get("simulator", "builtin") != "builtin":
-        raise InputError(f"simulator: {given['simulator']} is not supported; the one simulator is builtin")
-    mode = given.get("mode", "train")
-    if mode not in ("train", "drive"):
-        raise InputError(f"mode: expected train or drive, not {mode}")
-    overrides = parse_settings(filter(str.strip, given.get("set", "").split(";")))
-    overrides |= {
-        key: given[name]
-        for name, key in (("clock", "graph.clock"), ("seed", "training.seed"))
-        if name in given
-    }
-    params, run, world = (_to_train if mode == "train" else _to_drive)(given, overrides)
-    room = load_world(world, params.robot.radius)
+def is_true(arguments: Mapping[str, str], name: str) -> bool:
+    value = arguments.get(name, "").lower()
+    if value not in ("", "true", "false", "1", "0"):
+        raise InputError(f"{name}: expected true or false, not {arguments[name]}")
+    return value in ("true", "1")
+
+
+def plan_robot(arguments: Mapping[str, str]) -> Plan:
+    given = _given(arguments)
+    params = load_params(
+        given.get("params", "default"), None, _overrides(given) | {"graph.clock": "real_time"}
+    )
+    return Plan(params, {"simulator": "none", "autostart": True}, _bag(given))
+
+
+def plan_simulation(arguments: Mapping[str, str]) -> Plan:
+    from srl_nav.sim.world import load_world  # the robot has no Numba
+
+    given = _given(arguments)
+    mode = _choice(given, "mode", "train", "drive")
+    if mode == "train" and not is_true(given, "resume"):
+        given.setdefault("world", "small")
+    lockstep = mode == "train" or "episodes" in given
+    params, path, run = _agent(given, mode, {"graph.clock": "lockstep" if lockstep else "real_time"})
+    if run and mode == "train":
+        given |= {"simulator": run.simulator, "world": str(run.world_file)}
+    simulator = _choice(given, "simulator", "builtin", "gazebo")
+    room = load_world(given.get("world") or Run.open(path).world_file, params.robot.radius)
     room.place(np.random.default_rng(0), params.task.start, params.task.goal)
-    if params.task.action_mode == "setpoint" and params.graph.clock != "lockstep":
-        raise InputError("task.action_mode: setpoint actions need clock:=lockstep")
+    _require_timed_actions(params)
+    values = {"mode": mode, "run": str(path), "world": str(room.path.absolute()), "simulator": simulator}
+    return Plan(params, values, _bag(given), room)
+
+
+def plan_remote(arguments: Mapping[str, str]) -> Plan:
+    given = _given(arguments)
+    mode = _choice(given, "mode", *(("train", "drive") if is_true(given, "resume") else ("drive", "train")))
+    params, path, run = _agent(given, mode, {})
+    if (
+        not run
+        and params.practises
+        and "steps" not in given
+        and params.training.steps == Params().training.steps
+    ):
+        params = override(params, {"training.steps": ROBOT_STEPS} | _overrides(given))
+    if run and mode == "train" and run.simulator != "robot":
+        raise InputError(f"resume: {path} was not learning on a robot")
+    params = override(params, {"graph.clock": "real_time"})
+    _require_timed_actions(params)
+    if params.practises and (params.sees_true_pose or params.graph.episodes):
+        raise InputError("on a robot, a recipe that practises takes goals, and has no true pose or episodes")
+    if not params.practises and not ("tracker" in given and "goal" in given):
+        raise InputError("tracker and goal: this recipe needs the topic of a true pose, and a goal as X,Y")
+    return Plan(params, {"mode": mode, "run": str(path), "simulator": "none"}, _bag(given))
+
+
+def _agent(given: dict[str, str], mode: str, defaults: dict[str, Any]) -> tuple[Params, Path, Run | None]:
+    """The parameters, the run's folder, and the run if it exists already."""
+    overrides = defaults | _overrides(given)
+    world = Path(given["world"]).stem if "world" in given else None
+    if mode == "train" and not is_true(given, "resume"):
+        if "steps" in given or "episodes" in given:
+            overrides |= {f"training.{name}": given.get(name, 0) for name in ("steps", "episodes")}
+        params = load_params(given.get("params", "default"), world, overrides)
+        path = Path(given["run"]).expanduser() if "run" in given else unused_path(world or "robot")
+        require_unused(path)
+        return params, path.resolve(), None
+    if "run" not in given:
+        raise InputError(f"run: {'driving' if mode == 'drive' else 'resuming'} needs a run folder")
+    run, chosen = Run.open(given["run"]), load_params(given.get("params", "default"))
+    if mode == "train":
+        if run.manifest["status"] == "complete":
+            raise InputError(f"resume: {run.path} is complete")
+        stored = run.load_params()
+        params = override(stored, overrides)
+        if params.with_graph_of(stored) != stored or given.keys() & {"steps", "episodes"}:
+            raise InputError("resume: a run keeps its parameters; only graph.* and guard.* can change")
+        return params, run.path.resolve(), run
+    # The agent's own parameters hold; a parameter file may still change the simulator and the graph.
+    params = run.load_model().params.with_graph_of(chosen)
+    params = params.model_copy(update={"sim": chosen.sim} if "params" in given else {})
+    return override(params, {"graph.episodes": given.get("episodes", 0)} | overrides), run.path.resolve(), run
+
+
+def _given(arguments: Mapping[str, str]) -> dict[str, str]:
+    return {key: value for key, value in arguments.items() if value}
+
+
+def _choice(given: Mapping[str, str], name: str, default: str, other: str) -> str:
+    if (value := given.get(name, default)) not in (default, other):
+        raise InputError(f"{name}: expected {default} or {other}, not {value}")
+    return value
+
+
+def _overrides(given: Mapping[str, str]) -> dict[str, Any]:
+    settings = parse_settings(filter(str.strip, given.get("set", "").split(";")))
+    return settings | {key: given[name] for name, key in _KEYS.items() if name in given}
+
+
+def _bag(given: Mapping[str, str]) -> Path | None:
     bag = Path(given["record"]).expanduser().resolve() if "record" in given else None
     if bag and bag.exists():
         raise InputError(f"record: {bag} already exists")
-    return Plan(
-        to_flat(params) | {"mode": mode, "run": str(run.resolve()), "world": str(room.path.absolute())}, bag
-    )
+    return bag
 
 
-def _to_train(given: dict[str, str], overrides: dict[str, Any]) -> tuple[Params, Path, str]:
-    world = given.get("world", "small")
-    if "steps" in given or "episodes" in given:
-        overrides |= {f"training.{name}": given.get(name, 0) for name in ("steps", "episodes")}
-    params = load_params(
-        given.get("params", "default"), world_name(world), {"graph.clock": "lockstep"} | overrides
-    )
-    run = Path(given["run"]).expanduser() if "run" in given else unused_path(world_name(world))
-    require_unused(run)
-    return params, run, world
-
-
-def _to_drive(given: dict[str, str], overrides: dict[str, Any]) -> tuple[Params, Path, str]:
-    if "run" not in given:
-        raise InputError("run: driving needs a run folder")
-    run = Run.open(given["run"])
-    # The agent's own parameters hold; a parameter file may still change the simulator and the graph.
-    chosen = load_params(given.get("params", "default"))
-    params = run.load_model().params.model_copy(
-        update={"graph": chosen.graph} | ({"sim": chosen.sim} if "params" in given else {})
-    )
-    if "episodes" in given:
-        overrides = {"graph.clock": "lockstep", "graph.episodes": given["episodes"]} | overrides
-    return override(params, overrides), run.path, given.get("world") or str(run.world_file)
+def _require_timed_actions(params: Params) -> None:
+    if params.task.action_mode == "setpoint" and params.graph.clock != "lockstep":
+        raise InputError("task.action_mode: setpoint actions need a simulator in lockstep")

@@ -3,10 +3,12 @@
 import gc
 import secrets
 import signal
+import time
 from collections.abc import Callable
 from typing import Any
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from lifecycle_msgs.msg import State
 from lifecycle_msgs.srv import ChangeState
 from rclpy.executors import SingleThreadedExecutor
@@ -15,7 +17,7 @@ from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from srl_nav_interfaces.msg import Heartbeat
 
-from srl_nav.errors import SrlNavError
+from srl_nav.errors import SimulatorError, SrlNavError
 from srl_nav_nodes import qos
 from srl_nav_nodes.parameters import NodeParameters, Settings
 
@@ -51,6 +53,10 @@ class SrlNode(LifecycleNode):
         self._heartbeats = self.create_publisher(
             Heartbeat, "heartbeat", qos.RELIABLE, event_callbacks=qos.publisher_events("heartbeat")
         )
+        self._diagnostics = self.create_publisher(
+            DiagnosticArray, "diagnostics", qos.RELIABLE, event_callbacks=qos.publisher_events("diagnostics")
+        )
+        self._diagnosed_at = 0.0
         self.create_timer(job_class.heartbeat_period, self.beat)
         self._change_state = self._service_change_state.callback
         self._service_change_state.callback = self._change_state_if_valid
@@ -58,6 +64,17 @@ class SrlNode(LifecycleNode):
     def beat(self) -> None:
         self.status.state = self._state_machine.current_state[0]
         self._heartbeats.publish(self.status)
+        if time.monotonic() - self._diagnosed_at > 0.9:
+            self._diagnosed_at, fault = time.monotonic(), self.status.fault
+            level = DiagnosticStatus.OK if self.active and not fault else DiagnosticStatus.WARN
+            self.diagnose(self.status.node, level, fault or self._state_machine.current_state[1])
+
+    def diagnose(self, name: str, level: bytes, message: str) -> None:
+        if self._diagnostics.get_subscription_count():
+            status = DiagnosticStatus(level=level, name=f"srl_nav: {name}", message=message)
+            report = DiagnosticArray(status=[status])
+            report.header.stamp = self.get_clock().now().to_msg()
+            self._diagnostics.publish(report)
 
     def report(self, fault: str) -> None:
         """Log a fault once, and pass it to the manager. An empty one clears it."""
@@ -74,7 +91,7 @@ class SrlNode(LifecycleNode):
 
     def subscribe(
         self, kind: type, topic: str, callback: Callable, profile: QoSProfile, always: bool = False
-    ) -> None:
+    ) -> Any:
         """With `always`, messages count while inactive too, as latched ones come only once."""
         subscription = self.create_subscription(
             kind,
@@ -84,6 +101,7 @@ class SrlNode(LifecycleNode):
             event_callbacks=qos.subscription_events(topic),
         )
         self._releases.append(lambda: self.destroy_subscription(subscription))
+        return subscription
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         timer = self.create_timer(period, lambda: self._call(False, callback))
@@ -154,6 +172,7 @@ class SrlNode(LifecycleNode):
                 callback(*arguments)
         except SrlNavError as error:
             self.report(str(error))
+            self.status.finished |= isinstance(error, SimulatorError)
 
     def _change_state_if_valid(self, request: ChangeState.Request, response: ChangeState.Response) -> Any:
         """rclpy raises on a transition that the state does not offer, which would end the process."""
@@ -182,6 +201,7 @@ def run_node(name: str, job_class: type[Job], self_starting: bool = False) -> in
     executor.add_node(node)
     gc.freeze()  # a full collection over TensorFlow's modules would hold a callback up for 100 ms
     try:
+        self_starting |= node.get_parameter("autostart").value
         if self_starting and node.trigger_configure() == TransitionCallbackReturn.SUCCESS:
             node.trigger_activate()
         while not signals and node.exit_status is None:

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticStatus
 from lifecycle_msgs.msg import State, Transition
 from lifecycle_msgs.srv import ChangeState
 from srl_nav_interfaces.msg import Heartbeat
@@ -16,6 +16,8 @@ from srl_nav_nodes.peers import Peers
 
 # The guard is first up and last down, and the supervisor, which sets things going, the reverse.
 ORDER = ("guard", "simulator", "preprocessor", "encoder", "policy", "learner", "supervisor")
+ON_ROBOT = ("guard", "preprocessor")  # these start themselves, and outlive the workstation's nodes
+ON_WORKSTATION = ("encoder", "policy", "learner", "supervisor")
 _TRANSITION_LIMIT = 120.0  # s; a first start compiles the simulator
 _NEXT = {State.PRIMARY_STATE_UNCONFIGURED: "configure", State.PRIMARY_STATE_INACTIVE: "activate"}
 
@@ -35,7 +37,9 @@ class Manager(Job):
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
         self._peers, self._log = Peers(), node.get_logger()
-        self._clients = {name: node.client(ChangeState, f"{name}/change_state") for name in ORDER}
+        self._own = ON_WORKSTATION if settings.on_robot else ORDER
+        self._watched = (*self._own, *ON_ROBOT) if settings.on_robot else ORDER
+        self._clients = {name: node.client(ChangeState, f"{name}/change_state") for name in self._own}
         self._request: _Request | None = None
         # Each transition is asked of each process once, so a user who cycles a node by hand is not overruled.
         self._asked: set[tuple[int, str]] = set()
@@ -43,8 +47,7 @@ class Manager(Job):
         self._silent: set[str] = set()
         self._exit_status: int | None = None
         self._diagnosed_at, self._started_at = 0.0, time.monotonic()
-        self._diagnostics = node.publisher(DiagnosticArray, "diagnostics", qos.RELIABLE)
-        node.subscribe(Heartbeat, "heartbeat", self._peers.hear, qos.RELIABLE)
+        node.subscribe(Heartbeat, "heartbeat", self._peers.hear, qos.across_link(settings.on_robot))
         node.every(self.heartbeat_period, self._tick)
 
     def _tick(self) -> None:
@@ -61,7 +64,7 @@ class Manager(Job):
         busy = self._request.node if self._request else None  # a node in a transition sends no heartbeat
         silent = {
             name
-            for name in ORDER
+            for name in self._watched
             if name != busy and self._peers.was_heard(name) and not self._peers.is_alive(name)
         }
         for name in silent - self._silent:
@@ -71,21 +74,27 @@ class Manager(Job):
             self._log.info(f"{name} is back")
         if silent != self._silent or time.monotonic() - self._diagnosed_at > 1.0:
             self._silent, self._diagnosed_at = silent, time.monotonic()
-            self._diagnose()
-        for name in ORDER:
+            for name in silent:
+                self.node.diagnose(name, DiagnosticStatus.ERROR, "no heartbeat")
+        for name in self._own:
             if self._peers[name].finished and self._exit_status is None:
                 self._exit_status = int(bool(self._peers[name].fault))
                 self._log.info(f"{name} has {'failed' if self._exit_status else 'finished'}; shutting down")
 
     def _bring_up(self) -> None:
-        for name in ORDER:
+        for name in self._watched:
             beat = self._peers[name]
             if self._peers.is_active(name):
                 self._asked |= {(beat.instance, label) for label in _NEXT.values()}
-                if name not in self._came_up and len(self._came_up) == len(ORDER) - 1:
+                if name not in self._came_up and len(self._came_up) == len(self._watched) - 1:
                     self._log.info("all nodes are active")
                 self._came_up.add(name)
-            elif self._peers.is_alive(name) and beat.state in _NEXT and self._ask(name, _NEXT[beat.state]):
+            elif (
+                name in self._own
+                and self._peers.is_alive(name)
+                and beat.state in _NEXT
+                and self._ask(name, _NEXT[beat.state])
+            ):
                 return
             elif name not in self._came_up:
                 if time.monotonic() - self._started_at > 30:
@@ -95,7 +104,7 @@ class Manager(Job):
                 return
 
     def _shut_down(self) -> None:
-        for name in reversed(ORDER):
+        for name in reversed(self._own):
             if self._peers.is_alive(name) and (self._peers[name].instance, "shutdown") not in self._asked:
                 self._ask(name, "shutdown")
                 return
@@ -126,19 +135,6 @@ class Manager(Job):
         if waited > _TRANSITION_LIMIT:
             self._log.error(f"{request.node} did not {request.label} within {_TRANSITION_LIMIT:.0f} s")
         return waited > _TRANSITION_LIMIT
-
-    def _diagnose(self) -> None:
-        statuses = []
-        for name in ORDER:
-            level, message = DiagnosticStatus.OK, "active"
-            if name in self._silent:
-                level, message = DiagnosticStatus.ERROR, "no heartbeat"
-            elif self._peers[name].fault or not self._peers.is_active(name):
-                level, message = DiagnosticStatus.WARN, self._peers[name].fault or "not active"
-            statuses.append(DiagnosticStatus(level=level, name=f"srl_nav: {name}", message=message))
-        report = DiagnosticArray(status=statuses)
-        report.header.stamp = self.node.get_clock().now().to_msg()
-        self._diagnostics.publish(report)
 
 
 def main() -> int:

@@ -19,12 +19,13 @@ from srl_nav_nodes.peers import Peers
 
 class Moment(NamedTuple):
     stamp: int
-    observation: Observation
+    observation: Observation | None  # errands do without, which saves a copy across the link
     truth: GroundTruth | None
 
 
 class Mission:
     needs_truth = False
+    needs_consent = True  # whether a break in real time ends it, so that moving again takes a new request
 
     def __init__(self, node: SrlNode, settings: Settings, peers: Peers) -> None:
         self.node, self.settings, self.params, self.peers = node, settings, settings.params, peers
@@ -43,6 +44,14 @@ class Mission:
     def under_way(self) -> bool:
         """Whether an episode is open. The supervisor drops the open step when it no longer is."""
         raise NotImplementedError
+
+    @property
+    def moves_robot(self) -> bool:
+        return self.under_way
+
+    def start(self, newest: Moment) -> str:
+        """Why the operator's start is refused; empty if it is taken."""
+        return "this graph needs no start"
 
     def wants_step(self, newest: Moment | None, model_id: str) -> Moment | None:
         """The moment at which the next step begins, if there is to be one now."""

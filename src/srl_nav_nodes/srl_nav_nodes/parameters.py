@@ -18,7 +18,10 @@ _LAUNCH_KEYS = {
     "mode": ("drive", "train, or drive"),
     "run": ("", "The run folder to train into, or the run or model to drive with"),
     "world": ("", "A world's name or file; by default the run's own to drive, and otherwise small"),
+    "simulator": ("builtin", "builtin, gazebo, or none for a robot"),
+    "autostart": (False, "Configure and activate without a manager"),
 }
+_CHOICES = {"mode": ("train", "drive"), "simulator": ("builtin", "gazebo", "none")}
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,15 @@ class Settings:
     training: bool
     run: str
     world: str
+    simulator: str
 
     @property
     def lockstep(self) -> bool:
         return self.params.graph.clock == "lockstep"
+
+    @property
+    def on_robot(self) -> bool:
+        return self.simulator == "none"
 
 
 class NodeParameters:
@@ -58,16 +66,12 @@ class NodeParameters:
         """To drive, the run's own parameters stand in for the defaults."""
         if self._refused:
             raise InputError("; ".join(self._refused.values()))
-        mode, run, world = (self._node.get_parameter(key).value for key in _LAUNCH_KEYS)
+        mode, run, world, simulator, _ = (self._node.get_parameter(key).value for key in _LAUNCH_KEYS)
         stored = mode == "drive" and run and Path(run).is_dir()
-        base = (
-            Run.open(run).load_params().model_copy(update={"graph": Params().graph})
-            if stored
-            else load_params()
-        )
+        base = Run.open(run).load_params().with_graph_of(Params()) if stored else load_params()
         if not world:
             world = str(Path(run, "world.yaml")) if stored else "small"
-        return Settings(override(base, self._given, "parameters"), mode == "train", run, world)
+        return Settings(override(base, self._given, "parameters"), mode == "train", run, world, simulator)
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
         ours = {
@@ -85,8 +89,10 @@ class NodeParameters:
 
     @staticmethod
     def _fault(key: str, value: Any) -> str:
-        if key == "mode" and value not in ("train", "drive"):
-            return f"mode: expected train or drive, not {value!r}"
+        if key in _CHOICES and value not in _CHOICES[key]:
+            return f"{key}: expected {' or '.join(_CHOICES[key])}, not {value!r}"
+        if key == "autostart":
+            return "" if isinstance(value, bool) else f"autostart: expected true or false, not {value!r}"
         if key in _LAUNCH_KEYS:
             return "" if isinstance(value, str) else f"{key}: expected text, not {value!r}"
         try:

@@ -1,4 +1,4 @@
-"""A new action at each step, repeated with every fresh state in between."""
+"""A new action at each step, repeated in between for as long as states keep coming."""
 
 import time
 from collections import deque
@@ -18,7 +18,8 @@ from srl_nav_nodes.messages import header, twist
 from srl_nav_nodes.models import ModelJob
 from srl_nav_nodes.parameters import Settings
 
-_STEP_LEASE = 0.35  # s of silence from the supervisor after which the robot is stopped
+# Seconds of silence, from the supervisor and from the encoder, after which the robot is stopped.
+_STEP_LEASE, _STATE_LEASE = 0.35, 0.36
 
 
 class Policy(ModelJob):
@@ -28,7 +29,7 @@ class Policy(ModelJob):
             warm_up_explorer(self.params)
         elif (agent := self.slots.use(node.status.models[0])) and not agent.has_policy:
             raise InputError(f"{settings.run}: holds an encoder alone; make a run of it with fit-policy")
-        self._step, self._heard_at = Step(), 0.0
+        self._step, self._heard_at, self._state_at = Step(), 0.0, 0.0
         self._states: deque[State] = deque(maxlen=10)
         self._action: Action | None = None
         self._episode: tuple | None = None
@@ -38,17 +39,31 @@ class Policy(ModelJob):
         self._commands = node.publisher(TwistStamped, "cmd_vel_raw", qos.RELIABLE)
         node.subscribe(State, "state", self._on_state, qos.RELIABLE)
         node.subscribe(Step, "step", self._on_step, qos.RELIABLE)
-        node.every(0.05, self._check_lease)
+        node.every(0.25 if settings.lockstep else 0.05, self._tick)
 
     def stop(self) -> None:
         self._step = Step()
+        self._brake()
+
+    def _brake(self) -> None:
         if self._moving:  # with no stamp, as a stop rests on no observation
             self._commands.publish(TwistStamped(twist=Twist()))
             self._moving = False
 
-    def _check_lease(self) -> None:
+    def _tick(self) -> None:
         if time.monotonic() - self._heard_at > _STEP_LEASE:
             self.stop()
+        elif self._step.mode != Step.IDLE and not self.settings.lockstep:
+            self._repeat()
+
+    def _repeat(self) -> None:
+        """More often than scans come, so that the guard can tell a lost packet from a lost link."""
+        if time.monotonic() - self._state_at > _STATE_LEASE:
+            self._brake()
+        elif self._action:
+            state = self._states[-1]
+            unsafe = state.blind and self._step.mode == Step.DRIVE
+            self._command(stamp_of(state), Twist() if unsafe else self._action.command)
 
     def _on_step(self, step: Step) -> None:
         self._heard_at = time.monotonic()
@@ -64,14 +79,16 @@ class Policy(ModelJob):
             self._send(self._action)
 
     def _on_state(self, state: State) -> None:
-        fresh = not self._states or stamp_of(state) > stamp_of(self._states[-1])
+        fresh = not self._states or stamp_of(state) != stamp_of(self._states[-1])
+        if fresh:
+            self._state_at = time.monotonic()
         self._states.append(state)
         if self._step.mode == Step.IDLE:
             return
         if self._action is None:
             self._choose()
-        elif fresh and not self.settings.lockstep and not state.blind:
-            self._command(stamp_of(state), self._action.command)
+        elif fresh and not self.settings.lockstep:
+            self._repeat()
 
     def _choose(self) -> None:
         """Act on the step's own state. In real time, a later one serves if that was lost."""

@@ -8,6 +8,7 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import CompressedImage, Image, LaserScan
 from srl_nav_interfaces.msg import Observation
 
+from srl_nav.sensing.image import reduce_image
 from srl_nav.sensing.ros_fields import planar_pose, raw_scan, rgb_of, stamp_of
 from srl_nav.sensing.synchroniser import Synchroniser
 from srl_nav_nodes import qos
@@ -29,8 +30,10 @@ class Preprocessor(Job):
         node.subscribe(LaserScan, "scan", self._on_scan, profile)
         node.subscribe(Odometry, "odom", self._on_odometry, profile)
         if with_camera:
-            node.subscribe(Image, "camera/image_raw", self._on_image, profile)
-            node.subscribe(CompressedImage, "camera/image_raw/compressed", self._on_image, profile)
+            node.subscribe(Image, "camera/image_raw", self._on_raw_image, profile)
+            self._compressed = node.subscribe(
+                CompressedImage, "camera/image_raw/compressed", self._on_compressed_image, profile
+            )
 
     def _on_scan(self, scan: LaserScan) -> None:
         if self._last and stamp_of(scan) == stamp_of(self._last):
@@ -43,16 +46,20 @@ class Preprocessor(Job):
         self._synchroniser.add_odometry(stamp_of(odometry), planar_pose(odometry.pose.pose))
         self._publish()
 
-    def _on_image(self, image: Image | CompressedImage) -> None:
-        self._synchroniser.add_image(stamp_of(image), partial(self._to_rgb, image))
+    def _on_raw_image(self, image: Image) -> None:
+        if self._compressed:  # or the camera would go on compressing every frame for us
+            self.node.destroy_subscription(self._compressed)
+            self._compressed = None
+        reduced = reduce_image(self._to_rgb(image))  # at once: two seconds of raw frames are 55 MB
+        self._synchroniser.add_image(stamp_of(image), lambda: reduced)
         self._publish()
 
-    def _to_rgb(self, image: Image | CompressedImage) -> np.ndarray:
-        if (
-            isinstance(image, Image)
-            and image.encoding == "rgb8"
-            and len(image.data) == 3 * image.width * image.height
-        ):
+    def _on_compressed_image(self, image: CompressedImage) -> None:
+        self._synchroniser.add_image(stamp_of(image), partial(rgb_of, image))
+        self._publish()
+
+    def _to_rgb(self, image: Image) -> np.ndarray:
+        if image.encoding == "rgb8" and len(image.data) == 3 * image.width * image.height:
             return self._bridge.imgmsg_to_cv2(image)
         return rgb_of(image)  # any conversion is the library's, so that a bag gives the very same pixels
 

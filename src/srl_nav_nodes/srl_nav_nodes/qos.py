@@ -32,6 +32,11 @@ def for_sensors(lockstep: bool) -> QoSProfile:
     return RELIABLE if lockstep else BEST_EFFORT
 
 
+def across_link(on_robot: bool) -> QoSProfile:
+    """For readers. Over Wi-Fi, a reliable one would hold fresh messages back until a lost one was resent."""
+    return BEST_EFFORT if on_robot else RELIABLE
+
+
 def publisher_events(topic: str) -> PublisherEventCallbacks:
     return PublisherEventCallbacks(use_default_callbacks=topic == "cmd_vel")
 

@@ -1,6 +1,5 @@
-"""The built-in simulator behind a TurtleBot3's own topics. Like the robot, it keeps its last command."""
+"""A simulator behind a TurtleBot3's own topics. Like the robot, it keeps its last command."""
 
-import array
 import math
 import time
 
@@ -15,24 +14,29 @@ from srl_nav_interfaces.srv import Reset
 from srl_nav.errors import InputError
 from srl_nav.geometry import between, compose, to_frame
 from srl_nav.sensing.ros_fields import nanoseconds, stamp_of
-from srl_nav.sensing.scan import MIN_RANGE
 from srl_nav.sensing.synchroniser import SECOND
+from srl_nav.sim.gazebo.robot import GazeboRobot
+from srl_nav.sim.gazebo.sdf import iterations_per_frame
+from srl_nav.sim.robot import SimulatedRobot
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
 from srl_nav.task.safety import STOP
 from srl_nav_nodes import qos
 from srl_nav_nodes.frames import Frames
+from srl_nav_nodes.gazebo_bridge import GazeboBridge
 from srl_nav_nodes.lifecycle import Job, SrlNode, run_node
 from srl_nav_nodes.messages import (
     BASE_FRAME,
     HOME_FRAME,
     ODOM_FRAME,
     command_in,
-    floats,
     header,
+    image_message,
+    motor_type,
+    odometry_message,
     pose_message,
+    scan_message,
     time_message,
-    twist,
 )
 from srl_nav_nodes.parameters import Settings
 
@@ -46,8 +50,14 @@ class SimulatorJob(Job):
         if self.params.task.action_mode == "setpoint" and not settings.lockstep:
             raise InputError("task.action_mode: setpoint actions need graph.clock=lockstep")
         self._world = load_world(settings.world, self.params.robot.radius)
-        self._robot = Simulator(self._world, self.params)
-        self._robot.execute(*STOP)  # compile before the clock runs
+        self._robot: SimulatedRobot
+        if settings.simulator == "gazebo":
+            link = GazeboBridge(node.get_namespace(), iterations_per_frame(self.params, settings.lockstep))
+            self._robot = GazeboRobot(self._world, self.params, link, settings.lockstep)
+        else:
+            self._robot = Simulator(self._world, self.params, randomise=settings.training)
+        self._robot.reset(self._world.home, np.random.default_rng(0))
+        self._robot.drive(*STOP, _LONGEST_ADVANCE)  # compile before the clock runs
         self._command, self._stamp = STOP, SECOND
         self._sensed_at = 0.0
         self._frames = Frames(node)
@@ -65,12 +75,15 @@ class SimulatorJob(Job):
             node.subscribe(TwistStamped, "cmd_vel_executed", self._on_step_command, qos.RELIABLE)
             node.every(_SENSOR_PERIOD, self._repeat_if_stalled)
         else:
-            node.subscribe(Twist, "cmd_vel", self._on_command, qos.NEWEST)
+            node.subscribe(motor_type(self.params), "cmd_vel", self._on_command, qos.NEWEST)
             node.every(_SENSOR_PERIOD, self._on_sensor_tick)
 
     def start(self) -> None:
         if not self.settings.lockstep:
             self._command, self._stamp = STOP, time.time_ns()
+
+    def close(self) -> None:
+        self._robot.close()
 
     def _reset(self, request: Reset.Request, response: Reset.Response) -> Reset.Response:
         task, world, rng = self.params.task, self._world, np.random.default_rng(request.seed)
@@ -100,9 +113,9 @@ class SimulatorJob(Job):
         if time.monotonic() - self._sensed_at > _SENSOR_PERIOD:
             self._publish()
 
-    def _on_command(self, message: Twist) -> None:
+    def _on_command(self, message: Twist | TwistStamped) -> None:
         self._catch_up()
-        command = command_in(message)
+        command = command_in(message.twist if isinstance(message, TwistStamped) else message)
         self._command = command if math.isfinite(sum(command)) else STOP
 
     def _on_sensor_tick(self) -> None:
@@ -118,20 +131,8 @@ class SimulatorJob(Job):
 
     def _sense(self) -> None:
         robot, stamp = self._robot, self._stamp
-        rgb, (ranges, angle_min, increment, range_max) = robot.image(), robot.scan()
-        scan = LaserScan(header=header(stamp, "base_scan"), ranges=floats(ranges), scan_time=_SENSOR_PERIOD)
-        scan.angle_min, scan.angle_increment, scan.angle_max = (
-            angle_min,
-            increment,
-            increment * (len(ranges) - 1),
-        )
-        scan.range_min, scan.range_max = MIN_RANGE, range_max
-        image = Image(
-            header=header(stamp, "camera_rgb_optical_frame"), encoding="rgb8", step=3 * rgb.shape[1]
-        )
-        (image.height, image.width), image.data = rgb.shape[:2], array.array("B", rgb.tobytes())
-        odometry = Odometry(header=header(stamp, ODOM_FRAME), child_frame_id=BASE_FRAME)
-        odometry.pose.pose, odometry.twist.twist = pose_message(robot.odom), twist(*robot.velocity)
+        image, scan = image_message(stamp, robot.image()), scan_message(stamp, robot.scan())
+        odometry = odometry_message(stamp, robot.odom, robot.velocity)
         self._pose = between(self._world.home, robot.pose)
         truth = GroundTruth(
             header=header(stamp, HOME_FRAME), pose=pose_message(self._pose), crashed=robot.crashed

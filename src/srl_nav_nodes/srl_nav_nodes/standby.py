@@ -12,7 +12,7 @@ import time
 from contextlib import suppress
 
 import rclpy
-from geometry_msgs.msg import Twist
+from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.signals import SignalHandlerOptions
 
 from srl_nav.errors import SrlNavError
@@ -25,9 +25,9 @@ _SILENCE_LIMIT = 0.35  # s
 class Standby:
     """The guard's end of the pipe."""
 
-    def __init__(self, topic: str) -> None:
+    def __init__(self, topic: str, kind: str) -> None:
         # Its own session keeps it alive when the guard's whole process group is killed.
-        command = [sys.executable, "-m", __name__, topic]
+        command = [sys.executable, "-m", __name__, topic, kind]
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0, start_new_session=True)
         assert self._process.stdin
@@ -51,13 +51,14 @@ class Standby:
             self._process.wait(2)
 
 
-def _stand_by(topic: str) -> None:
+def _stand_by(topic: str, kind: str) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):  # it ends when the guard does, and no sooner
         signal.signal(number, signal.SIG_IGN)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     namespace = topic.rpartition("/")[0] or "/"
     node = rclpy.create_node("guard_standby", namespace=namespace, start_parameter_services=False)
-    motors = node.create_publisher(Twist, topic, qos.NEWEST)
+    stop = TwistStamped() if kind == "twist_stamped" else Twist()
+    motors = node.create_publisher(type(stop), topic, qos.NEWEST)
     print("ready", flush=True)
     moving, alive = False, True
     while alive:
@@ -67,10 +68,10 @@ def _stand_by(topic: str) -> None:
             moving = heard.endswith(_MOVING)
         elif moving:
             for _ in range(1 if alive else 5):
-                motors.publish(Twist())
+                motors.publish(stop)
                 time.sleep(0.02)
     rclpy.shutdown()
 
 
 if __name__ == "__main__":
-    _stand_by(sys.argv[1])
+    _stand_by(*sys.argv[1:])

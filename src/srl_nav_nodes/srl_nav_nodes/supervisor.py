@@ -13,16 +13,19 @@ from srl_nav.experience.open_step import OpenStep
 from srl_nav.sensing.ros_fields import stamp_of
 from srl_nav.sensing.synchroniser import SECOND, is_late
 from srl_nav_nodes import qos
-from srl_nav_nodes.episodes import Episodes
 from srl_nav_nodes.errands import Errands
 from srl_nav_nodes.lifecycle import Job, SrlNode, run_node
 from srl_nav_nodes.messages import HOME_FRAME, command_in, header, time_message
 from srl_nav_nodes.mission import Mission, Moment
 from srl_nav_nodes.parameters import Settings
 from srl_nav_nodes.peers import Peers
+from srl_nav_nodes.roaming import Roaming
+from srl_nav_nodes.simulated_episodes import SimulatedEpisodes
+from srl_nav_nodes.tracked_episodes import TrackedEpisodes
 
 _REPEAT = 0.1  # s between repeats of the step
 _MANAGER_SILENCE = 0.3
+_BREAK = 2.0  # s without the robot after which it must be asked anew to move
 _ANSWER_LIMIT = 2.0  # s that lockstep waits for a restarted node's answer before closing a step without it
 
 
@@ -30,34 +33,40 @@ class Supervisor(Job):
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
         self._peers = Peers()
-        takes_goals = self.params.practises and not (settings.training or self.params.graph.episodes)
-        self._mission: Mission = (
-            Errands(node, settings, self._peers)
-            if takes_goals
-            else Episodes(node, settings, self._peers, self._advance)
-        )
+        self._mission, from_robot = self._choose_mission(), qos.across_link(settings.on_robot)
         self._moments: deque[Moment] = deque(maxlen=2)
         self._observation: Observation | None = None
         self._truths: deque[GroundTruth] = deque(maxlen=20)
         self._open: tuple[OpenStep, Moment, int] | None = None  # with its start and its episode
         self._model_id = ""
         self._announced: Model | None = None
-        self._announced_at = self._sent_at = self._moment_at = 0.0
+        self._announced_at = self._sent_at = self._moment_at = self._echo_at = 0.0
         self._steps = node.publisher(Step, "step", qos.RELIABLE)
         self._models = node.publisher(Model, "model", qos.LATCHED)
-        node.subscribe(Heartbeat, "heartbeat", self._on_heartbeat, qos.RELIABLE, always=True)
+        node.subscribe(Heartbeat, "heartbeat", self._on_heartbeat, from_robot, always=True)
         node.subscribe(Model, "model", self._on_model, qos.LATCHED, always=True)
-        node.subscribe(Observation, "observation", self._on_observation, qos.RELIABLE)
         node.subscribe(PoseStamped, "goal_pose", self._on_goal_pose, qos.RELIABLE)
         node.subscribe(Action, "action", self._on_action, qos.RELIABLE)
-        node.subscribe(TwistStamped, "cmd_vel_executed", self._on_executed, qos.RELIABLE)
+        node.subscribe(TwistStamped, "cmd_vel_executed", self._on_executed, from_robot)
         if isinstance(self._mission, Errands):
             node.subscribe(State, "state", self._on_state, qos.RELIABLE)
+        else:
+            node.subscribe(Observation, "observation", self._on_observation, from_robot)
         if self._mission.needs_truth:
             node.subscribe(GroundTruth, "ground_truth", self._on_truth, qos.RELIABLE)
         node.serve(SetGoal, "set_goal", self._serve_goal)
         node.serve(Trigger, "cancel", self._serve_cancel)
+        node.serve(Trigger, "start", self._serve_start)
         node.every(_REPEAT / 2, self._tick)
+
+    def _choose_mission(self) -> Mission:
+        settings, params = self.settings, self.params
+        if params.practises and not (settings.training or params.graph.episodes):
+            return Errands(self.node, settings, self._peers)
+        on_robot = Roaming if params.practises and settings.training else TrackedEpisodes
+        return (on_robot if settings.on_robot else SimulatedEpisodes)(
+            self.node, settings, self._peers, self._advance
+        )
 
     def stop(self) -> None:
         self._mission.cancel("the supervisor was deactivated")
@@ -66,17 +75,19 @@ class Supervisor(Job):
 
     def _on_observation(self, observation: Observation) -> None:
         self._observation = observation
-        self._collect()
+        if isinstance(self._mission, TrackedEpisodes):
+            self._mission.publish_truth(observation)
+        self._collect(stamp_of(observation))
 
     def _on_truth(self, truth: GroundTruth) -> None:
         self._truths.append(truth)
-        self._collect()
+        if self._observation:
+            self._collect(stamp_of(self._observation))
 
-    def _collect(self) -> None:
+    def _collect(self, stamp: int) -> None:
         """Make a moment of the newest observation, once its true pose is here if one is needed."""
-        if self._observation is None:
-            return
-        stamp, newest = stamp_of(self._observation), self._moments[-1].stamp if self._moments else None
+        self._end_if_broken_off()
+        newest = self._moments[-1].stamp if self._moments else None
         truth = next((truth for truth in reversed(self._truths) if stamp_of(truth) == stamp), None)
         if stamp == newest or is_late(stamp, newest) or (self._mission.needs_truth and truth is None):
             return
@@ -90,6 +101,7 @@ class Supervisor(Job):
     def _on_state(self, state: State) -> None:
         assert isinstance(self._mission, Errands)
         self._mission.judge(state)
+        self._collect(stamp_of(state))
         self._advance()
 
     def _on_action(self, action: Action) -> None:
@@ -98,11 +110,28 @@ class Supervisor(Job):
             self._advance()
 
     def _on_executed(self, executed: TwistStamped) -> None:
+        self._end_if_broken_off()
+        self._echo_at = time.monotonic()
         if self._open:
             self._open[0].note_executed(stamp_of(executed), command_in(executed.twist))
             self._advance()
 
+    def _hindrance(self, last_heard: float) -> str:
+        """Why the robot cannot be moved now."""
+        if self._peers["guard"].held:
+            return "the emergency stop or a joystick has the robot"
+        broken_off = not self.settings.lockstep and time.monotonic() - last_heard > _BREAK
+        return f"the robot or a node has not answered for {_BREAK:.0f} s" if broken_off else ""
+
+    def _end_if_broken_off(self) -> None:
+        """So that the robot does not set off by itself when a link, a node or the operator lets go."""
+        if not (self._mission.needs_consent and self._mission.moves_robot):
+            self._echo_at = time.monotonic()
+        elif reason := self._hindrance(min(self._echo_at, self._moment_at)):
+            self._mission.cancel(reason)
+
     def _advance(self) -> None:
+        self._end_if_broken_off()
         mission, newest = self._mission, self._moments[-1] if self._moments else None
         was_open = self._open is not None
         if self._open:
@@ -187,14 +216,24 @@ class Supervisor(Job):
         return response
 
     def _serve_cancel(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        response.success = self._mission.under_way
+        response.success = self._mission.moves_robot
         self._mission.cancel("cancelled by the user")
+        return response
+
+    def _serve_start(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        if not (self.node.active and self._moments):
+            response.message = (
+                "no observation has come from the robot" + self._mission.needs_truth * " and its tracker"
+            )
+        else:
+            response.message = self._hindrance(self._moment_at) or self._mission.start(self._moments[-1])
+        response.success = not response.message
         return response
 
     def _set_goal(self, point: Point, frame: str) -> str:
         goal = np.array([point.x, point.y])
         refusal = f"its frame is {frame}, not {HOME_FRAME}" if frame not in ("", HOME_FRAME) else ""
-        refusal = refusal or self._mission.set_goal(goal, self._model_id)
+        refusal = refusal or self._hindrance(self._moment_at) or self._mission.set_goal(goal, self._model_id)
         if refusal:
             self.node.get_logger().warning(f"goal refused: {refusal}")
             self._mission.announce(0, goal, Episode.REFUSED, refusal, 0)

@@ -4,6 +4,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from srl_nav_interfaces.msg import Progress
@@ -36,7 +37,11 @@ class Trainer:
         self._inbox: queue.SimpleQueue[TransitionMsg] = queue.SimpleQueue()
         self._thread: threading.Thread | None = None
         self._model_id, self._logged_at = "", 0.0
-        self._training = self._open(Path(settings.run), settings)
+        self._lock = ExitStack()
+        run = _open_run(Path(settings.run), settings)
+        self._lock.enter_context(run.locked())
+        self._training = Training(build_learner(settings.params, self._on_fit), run)
+        self._training.begin(lambda line: node.get_logger().info(line))
         self._progress = node.publisher(Progress, "progress", qos.LATCHED)
         node.subscribe(TransitionMsg, "transition", self._inbox.put, qos.HISTORY, always=True)
 
@@ -51,30 +56,15 @@ class Trainer:
             self._thread.join()
 
     def close(self) -> None:
-        if self._closed:
-            return
-        training = self._training
-        if training.learner.params.practises:  # the steps that came in during a fit are robot time: keep them
-            while not self._inbox.empty():
-                try:
-                    self._take(self._inbox.get())
-                except _Stopped:
-                    continue
-        training.close("interrupted")
-        self._node.get_logger().info(f"saved {training.run.path} after {training.learner.steps:,} steps")
-
-    def _open(self, path: Path, settings: Settings) -> Training:
-        """A new run or, after a restart of this node, the unfinished one that it left."""
-        params = settings.params
-        learner = build_learner(params, self._on_fit)
-        if (path / "run.json").exists():
-            run = Run.open(path)
-            if run.manifest["status"] in ("training", "interrupted") and run.load_params() == params:
-                training = Training(learner, run)
-                training.resume()
-                self._node.get_logger().info(f"continuing {path} from step {learner.steps:,}")
-                return training
-        return Training(learner, Run.create(path, params, load_world(settings.world, params.robot.radius)))
+        with self._lock:
+            if self._closed:
+                return
+            training = self._training
+            while not self._inbox.empty():  # the steps that came in during a fit are robot time: keep them
+                self._take(self._inbox.get(), training.record)
+            training.save()
+            training.close("interrupted")
+            self._node.get_logger().info(f"saved {training.run.path} after {training.learner.steps:,} steps")
 
     def _work(self) -> None:
         training = self._training
@@ -86,7 +76,7 @@ class Trainer:
                 except queue.Empty:
                     continue
                 fits = len(training.learner.fits)
-                self._take(message)
+                self._take(message, training.observe)
                 self._publish(with_model=bool(message.outcome) or len(training.learner.fits) > fits)
                 self._log(f"step {training.learner.steps:,}, episode {len(training.episodes) + 1:,}")
             if self._stopping.is_set() or self._closed:
@@ -102,11 +92,11 @@ class Trainer:
             training.close("failed", cause)
         self._closed = self._node.status.finished = True
 
-    def _take(self, message: TransitionMsg) -> None:
+    def _take(self, message: TransitionMsg, handle: Callable[[Transition], None]) -> None:
         learner = self._training.learner
         if message.step >= learner.steps:  # the rest were learned from before a restart
             learner.steps = message.step
-            self._training.observe(Transition.from_message(message))
+            handle(Transition.from_message(message))
 
     def _publish(self, with_model: bool) -> None:
         training = self._training
@@ -128,3 +118,15 @@ class Trainer:
         if time.monotonic() - self._logged_at > _LOG_INTERVAL:
             self._logged_at = time.monotonic()
             self._node.get_logger().info(text)
+
+
+def _open_run(path: Path, settings: Settings) -> Run:
+    """A new run, or the unfinished one that has the same parameters."""
+    params = settings.params
+    if (path / "run.json").exists():
+        run = Run.open(path)
+        if run.manifest["status"] != "complete" and run.load_params().with_graph_of(params) == params:
+            return run
+    if settings.on_robot:
+        return Run.create(path, params, None, "robot")
+    return Run.create(path, params, load_world(settings.world, params.robot.radius), settings.simulator)

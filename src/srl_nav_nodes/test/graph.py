@@ -17,7 +17,7 @@ from srl_nav_interfaces.msg import Heartbeat
 
 from srl_nav.yaml_file import to_yaml
 from srl_nav_nodes import qos
-from srl_nav_nodes.launching import plan_launch
+from srl_nav_nodes.launching import plan_simulation
 from srl_nav_nodes.manager import ORDER
 
 NODES = (*ORDER, "manager")
@@ -53,32 +53,39 @@ class Graph:
 
     def launch(self, nodes=NODES, **arguments):
         """Start nodes as sim.launch.py would for these arguments."""
-        self.values = plan_launch({key: str(value) for key, value in arguments.items()}).values
+        self.values = plan_simulation({key: str(value) for key, value in arguments.items()}).values
         for name in nodes:
             self.start(name)
 
-    def start(self, name, **values):
+    def start(self, name, prefix=(), **values):
         file = self.folder / f"{name}.yaml"
         file.write_text(to_yaml({"/**": {"ros__parameters": {"mode": "drive"} | self.values | values}}))
         program = Path(get_package_prefix("srl_nav_nodes"), "lib", "srl_nav_nodes", name)
-        command = [program, "--ros-args", "--params-file", file, "-r", f"__ns:={self.namespace}"]
+        self.spawn(name, [*prefix, program], "--params-file", file)
+
+    def spawn(self, name, command, *ros_arguments):
+        command = [*command, "--ros-args", *ros_arguments, "-r", f"__ns:={self.namespace}"]
+        environment = os.environ | {"ROS_HOME": str(self.folder)}
         with (self.folder / f"{name}.log").open("a") as log:
-            self.processes[name] = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
+            self.processes[name] = subprocess.Popen(
+                command, env=environment, stdout=log, stderr=log, start_new_session=True
+            )
         self.beats.pop(name, None)
 
     def kill(self, name):
         os.killpg(self.processes[name].pid, signal.SIGKILL)
         self.processes[name].wait()
 
-    def interrupt(self):
+    def interrupt(self, *names):
         """Ctrl-C. Returns each node's exit status."""
-        for process in self.processes.values():
+        chosen = {name: self.processes[name] for name in names or self.processes}
+        for process in chosen.values():
             process.send_signal(signal.SIGCONT)
             process.send_signal(signal.SIGINT)
         try:
-            return {name: process.wait(60) for name, process in self.processes.items()}
+            return {name: process.wait(60) for name, process in chosen.items()}
         finally:
-            for process in self.processes.values():
+            for process in chosen.values():
                 process.kill()
 
     def log(self, name):

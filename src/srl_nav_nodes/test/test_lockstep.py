@@ -92,6 +92,6 @@ def test_training_outlives_a_killed_learner_and_ctrl_c_saves_every_step(graph, t
 
     run = Run.open(tmp_path / "run")
     assert run.manifest["status"] == "interrupted"
-    drive = run.load_drive()
+    drive = run.load_arrays("drive")
     assert not drive["stretch"].any()
     assert np.array_equal(drive["scan"][:seen], [step.observation.scan for step in transitions[:seen]])

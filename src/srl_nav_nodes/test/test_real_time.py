@@ -41,7 +41,7 @@ def drive_across(graph):
     graph.wait(lambda: graph.truths, "a true pose")
     x, y, _ = planar_pose(graph.truths[-1].pose)
     goal = Point(x=-math.copysign(0.55, x), y=-math.copysign(0.55, y))
-    assert graph.call(SetGoal, "set_goal", goal=goal).accepted
+    graph.wait(lambda: graph.call(SetGoal, "set_goal", goal=goal).accepted, "the goal to be taken")
     graph.wait(lambda: is_moving(graph), "the robot to move")
     return goal
 

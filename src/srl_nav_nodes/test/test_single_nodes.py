@@ -16,9 +16,10 @@ from srl_nav_interfaces.msg import Observation
 
 from srl_nav.errors import InputError
 from srl_nav.sensing.ros_fields import observation_of
+from srl_nav.sensing.scan import RawScan
 from srl_nav_nodes import qos
-from srl_nav_nodes.launching import plan_launch
-from srl_nav_nodes.messages import command_in, floats, header, pose_message, twist
+from srl_nav_nodes.launching import plan_simulation
+from srl_nav_nodes.messages import command_in, floats, header, pose_message, scan_message, twist
 
 
 def set_parameter(graph, node, name, value):
@@ -69,24 +70,31 @@ def test_an_invalid_transition_is_refused(graph):
     assert graph.change("preprocessor", "configure", "activate", "shutdown")
 
 
-def test_the_guard_clamps_expires_and_rejects(graph):
-    graph.start("guard")
-    motors = graph.record(Twist, "cmd_vel")
-    assert graph.change("guard", "configure", "activate")
-    commands = graph.publisher(TwistStamped, "cmd_vel_raw")
+@pytest.mark.parametrize("kind", [Twist, TwistStamped])
+def test_the_guard_alone_clamps_expires_and_rejects(graph, kind):
+    graph.start("guard", autostart=True, **{"guard.cmd_vel": "twist" if kind is Twist else "twist_stamped"})
+    motors = graph.record(kind, "cmd_vel")
+    commands, scans = (
+        graph.publisher(TwistStamped, "cmd_vel_raw"),
+        graph.publisher(LaserScan, "scan", qos.BEST_EFFORT),
+    )
 
-    def send(speed, age=0.0):
+    def send(speed, age=0.0, ranges=2.0):
         motors.clear()
-        commands.publish(
-            TwistStamped(header=header(time.time_ns() - int(age * 1e9)), twist=twist(speed, 0.5))
-        )
-        time.sleep(0.8)
-        return [command_in(command) for command in motors]
+        for tick in range(6):
+            stamp = time.time_ns() - 30 * 10**9  # the guard reads no clock but the scans'
+            scans.publish(scan_message(stamp, RawScan(np.full(360, ranges), 0.0, math.tau / 360)))
+            time.sleep(0.1)
+            if tick == 0:
+                commands.publish(TwistStamped(header=header(stamp - int(age * 1e9)), twist=twist(speed, 0.5)))
+        return [command_in(getattr(command, "twist", command)) for command in motors]
 
-    passed = send(3.0)
-    assert (0.26, 0.5) in passed
+    passed = graph.wait(
+        lambda: (0.26, 0.5) in (heard := send(3.0)) and heard, "a clamped command", seconds=10
+    )
     assert passed[-1] == (0.0, 0.0)
-    assert set(send(0.1, age=5.0) + send(0.1, age=-5.0) + send(math.nan)) <= {(0.0, 0.0)}
+    refused = send(0.1, age=5.0) + send(0.1, age=-5.0) + send(math.nan) + send(0.1, ranges=0.0)
+    assert set(refused) <= {(0.0, 0.0)}
 
 
 @pytest.mark.parametrize("form", ["rgb8", "bgr8", "png"])
@@ -140,4 +148,4 @@ def test_the_preprocessor_takes_a_real_robot_s_topics(graph, form):
 )
 def test_bad_launch_arguments_are_refused_before_anything_starts(arguments, cause):
     with pytest.raises(InputError, match=cause):
-        plan_launch(arguments)
+        plan_simulation(arguments)

@@ -1,12 +1,15 @@
 """`srl-nav eval`."""
 
 import json
+import sys
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from srl_nav.cli.options import WORLD_HELP, GoalOption, StartOption, placements
+from srl_nav.cli.options import WORLD_HELP, GoalOption, SetOption, SimOption, StartOption, placements
+from srl_nav.errors import InputError
 
 
 def evaluate(
@@ -16,6 +19,8 @@ def evaluate(
     goal: GoalOption = None,
     episodes: Annotated[int, typer.Option(min=1, max=100_000)] = 200,
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Chooses the episodes.")] = 0,
+    sim: SimOption = None,
+    settings: SetOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     picture: Annotated[
         Path | None, typer.Option(help="Draw the paths and learned state to this file.")
@@ -24,7 +29,7 @@ def evaluate(
 ) -> None:
     """Score a run's agent: greedy, with no guard, on episodes that training never saw."""
     from srl_nav.analysis.files import require_picture_path
-    from srl_nav.params.loading import override
+    from srl_nav.params.loading import override, parse_settings
     from srl_nav.sim.world import load_world
     from srl_nav.training.run_folder import Run
 
@@ -34,7 +39,10 @@ def evaluate(
         require_picture_path(animation, (".gif",))
     stored = Run.open(run)
     model = stored.load_model()
-    params = override(model.params, placements(start, goal))
+    changes = parse_settings(settings or [])
+    if fixed := [key for key in changes if not key.startswith("sim.")]:
+        raise InputError(f"--set {fixed[0]}: the agent is trained, so only sim.* can change")
+    params = override(model.params, changes | placements(start, goal))
     room = load_world(world or stored.world_file, params.robot.radius)
 
     from srl_nav.training.agent import Agent
@@ -42,12 +50,15 @@ def evaluate(
     from srl_nav.training.trial import summarise
 
     agent = Agent.from_model(model)
-    trials = run_trials(agent, room, params, episodes, seed)
+    trials = run_trials(agent, room, params, episodes, seed, sim="gazebo" if sim == "gazebo" else "builtin")
     score = summarise(trials)
     line = (
         "{episodes} episodes: success {success:.1%}, crash {crash:.1%}, timeout {timeout:.1%}, SPL {spl:.2f}"
     )
     print(json.dumps(score) if as_json else line.format(**score))
+    for trouble, count in Counter(trial.trouble for trial in trials if trial.outcome == "timeout").items():
+        if trouble:
+            print(f"In {count} episodes the robot would not drive: {trouble}", file=sys.stderr)
     if picture:
         from srl_nav.analysis.figures import draw_trials
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def fit_encoder(
     bags: BagsArgument,
     out: Annotated[Path, typer.Option(help="A new model file.")],
-    params: Annotated[str | None, typer.Option(help="default, thesis or a parameter file.")] = None,
+    params: Annotated[str | None, typer.Option(help="default, thesis, burger or a parameter file.")] = None,
     sensors: Annotated[
         str | None, typer.Option(help="camera,lidar or one of them; by default all in the bags.")
     ] = None,
@@ -96,7 +96,7 @@ def fit_policy(
         )
     with ProgressDisplay() as display:
         model, score = offline.fit_policy(data, source, resolved, display.show)
-    run = Run.create(out, resolved, world=None)
+    run = Run.create(out, resolved, world=None, sim="bags")
     run.save_model(model)
     run.note(status="complete", score=score)
     print(f"{score}\nSaved {out}")

@@ -1,16 +1,16 @@
 """`srl-nav train`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from srl_nav.cli.options import (
     WORLD_HELP,
     GoalOption,
-    ParamsOption,
     SeedOption,
     SetOption,
+    SimOption,
     StartOption,
     placements,
     seeded,
@@ -22,42 +22,67 @@ if TYPE_CHECKING:
 
 
 def train(
-    world: Annotated[str, typer.Option(help=WORLD_HELP)] = "small",
-    params: ParamsOption = "default",
+    world: Annotated[str | None, typer.Option(help=f"{WORLD_HELP} By default small.")] = None,
+    params: Annotated[str | None, typer.Option(help="default, thesis, burger or a parameter file.")] = None,
     settings: SetOption = None,
     start: StartOption = None,
     goal: GoalOption = None,
     steps: Annotated[int | None, typer.Option(min=1, help="Robot steps to learn from.")] = None,
     episodes: Annotated[int | None, typer.Option(min=1, help="Episodes to learn from.")] = None,
     seed: SeedOption = None,
+    sim: SimOption = None,
     out: Annotated[Path | None, typer.Option(help="A new run folder; by default under runs/.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish the run in --out.")] = False,
+    source: Annotated[
+        Path | None, typer.Option("--from", help="A run whose weights, parameters and world to start from.")
+    ] = None,
+    freeze_encoder: Annotated[
+        bool, typer.Option("--freeze-encoder", help="With --from, train the policy alone.")
+    ] = False,
 ) -> None:
-    """Train an agent in the simulator."""
+    """Train an agent in a simulator."""
     from srl_nav.cli.progress import ProgressDisplay
-    from srl_nav.params.loading import load_params, parse_settings
-    from srl_nav.sim.world import load_world, world_name
-    from srl_nav.training.run_folder import require_unused, unused_path
+    from srl_nav.params.loading import parse_settings
+    from srl_nav.training.request import Request
+    from srl_nav.training.run_folder import Run, require_unused, unused_path
 
     if steps and episodes:
         raise InputError("give --steps or --episodes, not both")
-    overrides = parse_settings(settings or []) | placements(start, goal) | seeded(seed)
+    if resume and not out:
+        raise InputError("--resume: name the run with --out")
+    overrides: dict[str, Any] = parse_settings(settings or []) | placements(start, goal) | seeded(seed)
     if steps or episodes:
         overrides |= {"training.steps": steps or 0, "training.episodes": episodes or 0}
-    resolved = load_params(params, world_name(world), overrides)
-    room = load_world(world, resolved.robot.radius)
-    out = out or unused_path(world_name(world))
-    require_unused(out)
+    if freeze_encoder:
+        overrides["representation.frozen"] = True
+    request = Request(world, params, overrides, sim and sim.value, source)
+    # A command that was killed before it made its folder can be repeated with --resume too.
+    begun = resume and out and ((out / "run.json").exists() or request == Request())
+    run = Run.open(out) if begun and out else None
+    if run:
+        request.require_same_as(run)
+    else:
+        room, resolved, weights = request.resolve()
+        out = out or unused_path(room.path.stem)
+        require_unused(out)
+    assert out
 
     from srl_nav.training import loop
 
     with ProgressDisplay() as display:
+
+        def on_step(training: "Training") -> None:
+            display.show(_status(training), training.share_done)
+
         try:
-            run = loop.train(
-                room, resolved, out, lambda now: display.show(_status(now), now.share_done), display.show
-            )
+            if run:
+                loop.resume(run, on_step, display.show, display.say)
+            else:
+                run = loop.train(
+                    room, resolved, out, on_step, display.show, request.sim or "builtin", weights
+                )
         except KeyboardInterrupt:
-            kept = "the agent so far" if (out / "model.npz").exists() else "no agent yet, only the drive"
-            display.say(f"Interrupted; {out} holds {kept}" if out.exists() else "Interrupted")
+            display.say("Interrupted" + (f"; go on with --out {out} --resume" if out.exists() else ""))
             raise
     for check in run.read_table("checks")[-1:]:
         print(f"Last check: {float(check['success']):.0%} success in {check['episodes']} episodes")

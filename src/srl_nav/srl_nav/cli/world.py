@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from srl_nav.cli.bag_input import require_new_file
 from srl_nav.cli.options import WORLD_HELP, ParamsOption
 
 app = typer.Typer(help="Work with world files.", no_args_is_help=True)
@@ -27,3 +28,25 @@ def show(
     resolved = load_params(params, world_name(world))
     draw_world(load_world(world, resolved.robot.radius), resolved, out)
     print(f"Wrote {out}")
+
+
+@app.command("import")
+def import_(
+    map_file: Annotated[Path, typer.Argument(metavar="MAP.yaml", help="A map saved by map_server.")],
+    out: Annotated[Path, typer.Option(help="A new world file.")],
+    params: ParamsOption = "default",
+) -> None:
+    """Turn a map of your own room into a world."""
+    from srl_nav.params.loading import load_params
+    from srl_nav.sim.map_import import import_map
+    from srl_nav.training.atomic import write_atomically
+    from srl_nav.yaml_file import to_yaml
+
+    require_new_file(out)
+    content = import_map(map_file, load_params(params).robot.radius)
+    write_atomically(out, to_yaml(content).encode())
+    print(
+        "Wrote {}: {} walls, and the start at ({:g}, {:g})".format(
+            out, len(content["walls"]), *content["start"]
+        )
+    )

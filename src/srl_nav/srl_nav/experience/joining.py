@@ -21,7 +21,7 @@ def looks(observations: Observation, with_camera: bool = True, with_lidar: bool 
     return np.hstack([with_camera * patches, with_lidar * np.minimum(observations.scan, 3.5)])
 
 
-def probe_rows(length: int, count: int) -> np.ndarray:
+def _probe_rows(length: int, count: int) -> np.ndarray:
     return np.unique(np.linspace(0, min(length, _PROBE_ROWS) - 1, count).astype(int))
 
 
@@ -36,16 +36,16 @@ class StartFinder:
 
     def find(self, stretch: Observation) -> np.ndarray | None:
         """The pose of the stretch's first row, if its views agree on one place."""
-        probes, sightings = probe_rows(len(stretch.scan), _PROBES), []
+        probes, sightings = _probe_rows(len(stretch.scan), _PROBES), []
         twins = self._views.kneighbors(looks(stretch.take(probes)), return_distance=False)[:, 0]
         for probe, twin in zip(probes, twins, strict=True):
             pose, fit = self._survey.settle(self._poses[twin], stretch.scan[probe])
             if fit >= _GOOD_FIT:
                 sightings.append((probe, pose))
-        return agreed_start(stretch, sightings, len(probes), self._survey, self._calibration)
+        return _agreed_start(stretch, sightings, len(probes), self._survey, self._calibration)
 
 
-def agreed_start(
+def _agreed_start(
     stretch: Observation,
     sightings: list[tuple[int, np.ndarray]],
     tried: int,

@@ -30,6 +30,17 @@ class Replay:
         self.added += count
         return places
 
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: values[: len(self)] for name, values in self._columns.items()} | {
+            "added": np.array(self.added)
+        }
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """The reverse of `arrays`, for an empty replay."""
+        if arrays["added"]:
+            self.add({name: values for name, values in arrays.items() if name != "added"})
+        self.added = int(arrays["added"])
+
     def latest(self, count: int) -> np.ndarray:
         """Where the latest rows are, oldest first."""
         return np.arange(self.added - min(count, len(self)), self.added) % self.capacity

@@ -32,6 +32,18 @@ def override(params: Params, overrides: Mapping[str, Any], source: str = "overri
     return from_flat(to_flat(params) | dict(overrides), source)
 
 
+def dotted(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Let `policy: {epsilon: 0.2}` stand for `policy.epsilon: 0.2`."""
+    flat: dict[str, Any] = {}
+    for group, content in settings.items():
+        nested = isinstance(content, dict)
+        entries = {f"{group}.{key}": content[key] for key in content} if nested else {str(group): content}
+        if repeated := entries.keys() & flat.keys():
+            raise InputError(f"{min(repeated)}: given twice")
+        flat |= entries
+    return flat
+
+
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
     """`KEY=VALUE` texts as overrides."""
     overrides = {}
@@ -60,12 +72,12 @@ def check_value(key: str, value: Any, source: str) -> None:
 
 def _grouped(values: Mapping[str, Any], source: str | Path) -> dict[str, dict[str, Any]]:
     groups: dict[str, dict[str, Any]] = {}
-    for dotted, value in values.items():
-        group, _, key = dotted.partition(".")
+    for full_key, value in values.items():
+        group, _, key = full_key.partition(".")
         if not key:
             homes = [name for name in to_flat(Params()) if name.endswith(f".{group}")]
             hint = f"did you mean {' or '.join(homes)}?" if homes else "keys look like policy.epsilon"
-            raise InputError(f"{source}: {dotted}: unknown key; {hint}")
+            raise InputError(f"{source}: {full_key}: unknown key; {hint}")
         groups.setdefault(group, {})[key] = value
     return groups
 
@@ -82,13 +94,11 @@ def _section_values(path: Path, section: Any, body: Any) -> dict[str, Any]:
     groups = body["ros__parameters"] or {}
     if not isinstance(groups, dict):
         raise InputError(f"{path}: {section}.ros__parameters: expected lines of `key: value`")
-    values: dict[str, Any] = {}
-    for group, content in groups.items():
-        if content is None and group in Params.model_fields:
-            continue  # every line of the group is commented out
-        nested = isinstance(content, dict)
-        entries = {f"{group}.{key}": content[key] for key in content} if nested else {str(group): content}
-        if repeated := entries.keys() & values.keys():
-            raise InputError(f"{path}: {min(repeated)}: given twice")
-        values |= entries
-    return values
+    # A group is None when all of its lines are commented out.
+    given = {
+        group: body for group, body in groups.items() if body is not None or group not in Params.model_fields
+    }
+    try:
+        return dotted(given)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

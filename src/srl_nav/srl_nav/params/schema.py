@@ -1,21 +1,14 @@
 """Every parameter, with its meaning and range. The defaults are the `default` recipe."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from srl_nav.params.graph import GraphParams
+from srl_nav.params.fields import Listed, Names
+from srl_nav.params.graph import GraphParams, GuardParams
+from srl_nav.params.sim import SimParams
 from srl_nav.yaml_file import Section
 
-
-def _as_list(value: Any) -> Any:
-    """Let `camera,lidar` and a lone `128` stand for lists."""
-    if isinstance(value, str):
-        return [item.strip() for item in value.split(",")]
-    return [value] if isinstance(value, int | float) else value
-
-
-Listed = BeforeValidator(_as_list)
 Placement = Literal["fixed", "random"]
 Sensor = Literal["camera", "lidar"]
 LayerSizes = Annotated[list[Annotated[int, Field(ge=1, le=4096)]], Listed, Field(min_length=1, max_length=8)]
@@ -25,6 +18,9 @@ class RobotParams(Section):
     """The robot's build, measured from the centre of the axle on the floor. Defaults: a Waffle Pi."""
 
     radius: float = Field(0.24, ge=0.05, le=1.0, description="Circle that the body sweeps, m")
+    body_front: float = Field(0.076, ge=0.0, le=1.0, description="Body and camera ahead of the axle, m")
+    body_back: float = Field(0.197, ge=0.03, le=1.0, description="Body behind the axle, m")
+    body_width: float = Field(0.265, ge=0.03, le=2.0, description="Width of the body, m")
     wheel_separation: float = Field(0.287, ge=0.05, le=2.0, description="Distance between the wheels, m")
     max_speed: float = Field(0.26, ge=0.01, le=2.0, description="Speed limit, m/s")
     max_turn_rate: float = Field(1.82, ge=0.01, le=10.0, description="Turn rate limit, rad/s")
@@ -37,20 +33,6 @@ class RobotParams(Section):
     def within_limits(self, speed: float, turn_rate: float) -> tuple[float, float]:
         speed = min(max(speed, -self.max_speed), self.max_speed)
         return speed, min(max(turn_rate, -self.max_turn_rate), self.max_turn_rate)
-
-
-class SimParams(Section):
-    """The built-in simulator. No learner reads these."""
-
-    lidar_beams: int = Field(360, ge=40, le=4000, description="Beams in a raw scan")
-    image_scale: int = Field(1, ge=1, le=20, description="Raw images are 32x24 times this; 20 is 640x480")
-    wheel_noise: float = Field(0.03, ge=0.0, le=0.3, description="Sigma of each wheel's slip in a step")
-    range_noise: float = Field(0.01, ge=0.0, le=0.5, description="Sigma of a range, m")
-    pixel_noise: float = Field(0.007, ge=0.0, le=0.5, description="Sigma of a pixel, as a share of white")
-    wheel_mismatch: float = Field(
-        0.0, ge=-0.2, le=0.2, description="Share by which the right wheel is larger than odometry assumes"
-    )
-    odometry_scale: float = Field(1.0, ge=0.5, le=2.0, description="Reported wheel travel over true travel")
 
 
 class TaskParams(Section):
@@ -74,7 +56,7 @@ class TaskParams(Section):
     step_interval: float = Field(0.6, ge=0.05, le=5.0, description="Length of a timed action, s")
     max_steps: int = Field(300, ge=1, le=100_000, description="Steps after which an episode times out")
     goal_radius: float = Field(0.125, ge=0.01, le=0.45, description="Distance that counts as arrival, m")
-    reward: Literal["distance", "bearing"] = Field("distance", description="What the step penalty grows with")
+    reward: str = Field("distance", description="The step penalty: by distance, by bearing, or a plug-in")
     reward_scale: float = Field(
         0.0, ge=0.0, le=5.0, description="The a in 1 - exp(a x); 0 fits it to the largest possible x"
     )
@@ -90,12 +72,14 @@ class TaskParams(Section):
 class RepresentationParams(Section):
     """Where the state comes from, and how the thesis's encoder is fitted."""
 
-    method: Literal["motion", "priors", "ground_truth", "untrained", "end_to_end"] = Field(
-        "motion", description="The motion prior, the thesis's four priors, or a baseline"
+    method: Literal["motion", "priors", "ground_truth", "untrained", "end_to_end", "pca", "autoencoder"] = (
+        Field("motion", description="The motion prior, the thesis's four priors, or a baseline")
     )
     sensors: Annotated[list[Sensor], Listed] = Field(
         ["camera", "lidar"], min_length=1, max_length=2, description="What the encoder sees"
     )
+    network: str = Field("thesis", description="The encoder's layers: the thesis's, or a plug-in")
+    frozen: bool = Field(False, description="Keep the encoder of the run that training starts from")
     state_size: int = Field(5, ge=1, le=1000, description="Length of the state, where it is not a pose")
     pairing: Literal["reward", "action"] = Field(
         "reward", description="Pair steps by change of reward (the thesis) or action (Jonschkowski and Brock)"
@@ -104,6 +88,8 @@ class RepresentationParams(Section):
     proportionality_weight: float = Field(15.0, ge=0.0, le=1e4, description="Weight of proportionality")
     repeatability_weight: float = Field(15.0, ge=0.0, le=1e4, description="Weight of repeatability")
     causality_weight: float = Field(15.0, ge=0.0, le=1e4, description="Weight of causality")
+    extra_priors: Annotated[str, Names] = Field("none", description="Plug-in priors to add to the four")
+    extra_weight: float = Field(1.0, ge=0.0, le=1e4, description="Weight of each plug-in prior")
     similar_reward: float = Field(
         0.0001, ge=0.0, le=100.0, description="Changes of reward this close count as equal"
     )
@@ -128,7 +114,9 @@ class MotionParams(Section):
     """The motion prior."""
 
     batches: int = Field(3000, ge=1, le=1_000_000, description="Batches in the first fit")
-    refit_every: int = Field(5000, ge=100, le=1_000_000, description="Robot steps between fits")
+    refit_every: int = Field(
+        5000, ge=100, le=1_000_000, description="Robot steps between fits; at least half of the drive so far"
+    )
     refit_effort: float = Field(
         0.5, ge=0.01, le=10.0, description="Batches and practice in a refit, as a share of the first fit's"
     )
@@ -169,6 +157,7 @@ class TrainingParams(Section):
     seed: int = Field(0, ge=0, le=2**31 - 1, description="Seed of everything random in training")
     steps: int = Field(10_000, ge=0, le=100_000_000, description="Stop after this many steps; 0 is no limit")
     episodes: int = Field(0, ge=0, le=10_000_000, description="Stop after this many episodes; 0 is no limit")
+    save_every: float = Field(30.0, ge=0.0, le=1e6, description="Time between checkpoints, s")
     check_every: int = Field(25, ge=1, le=1_000_000, description="Episodes between greedy checks")
     check_episodes: int = Field(50, ge=0, le=10_000, description="Episodes in a check; 0 makes none")
 
@@ -183,6 +172,7 @@ class Groups(Section):
     practice: PracticeParams = PracticeParams()
     training: TrainingParams = TrainingParams()
     graph: GraphParams = GraphParams()
+    guard: GuardParams = GuardParams()
 
 
 class Params(Groups):
@@ -199,6 +189,10 @@ class Params(Groups):
     @property
     def sees_true_pose(self) -> bool:
         return self.representation.method == "ground_truth"
+
+    def with_graph_of(self, other: "Params") -> "Params":
+        """How the graph runs is chosen at each launch, and is no part of an agent."""
+        return self.model_copy(update={"graph": other.graph, "guard": other.guard})
 
     @model_validator(mode="after")
     def _check_together(self) -> "Params":

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from srl_nav.errors import FitError
-from srl_nav.networks import adam, compiled, dense, keras, squared_weights, tf
+from srl_nav.networks import Adam, compiled, dense, keras, squared_weights, tf
 
 
 def q_head(
@@ -32,7 +32,8 @@ class DoubleDqn:
 
     def __init__(self, network: keras.Model, target: keras.Model, learning_rate: float, l2: float) -> None:
         self._network, self._target, self._l2 = network, target, l2
-        self.optimiser = adam(network, learning_rate)
+        self.optimiser = Adam(network, learning_rate)
+        self.variables = [*network.variables, *target.variables, *self.optimiser.variables]
         self._step = compiled(self._descend)
         self.copy_to_target()
 
@@ -61,11 +62,10 @@ class DoubleDqn:
         s_tm1, s_t = list(inputs[: len(inputs) // 2]), list(inputs[len(inputs) // 2 :])
         a_tm1, r_t, discount_t, row_weights = tf.unstack(scalars, 4, axis=1)
         target = double_q_target(r_t, discount_t, self._network(s_t), self._target(s_t))
-        weights = self._network.trainable_weights
         with tf.GradientTape() as tape:
             errors = target - _of_action(self._network(s_tm1, training=True), tf.cast(a_tm1, tf.int32))
             loss = tf.reduce_mean(row_weights * tf.square(errors))
             if self._l2:
                 loss += self._l2 * squared_weights(self._network)
-        self.optimiser.apply(tape.gradient(loss, weights), weights)
+        self.optimiser.descend(tape, loss)
         return errors

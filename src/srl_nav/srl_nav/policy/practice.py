@@ -29,11 +29,13 @@ class Practice:
     def __init__(self, policy: GoalPolicy, params: Params, rng: np.random.Generator) -> None:
         self._policy, self._params, self._rng = policy, params, rng
         self._dqn = DoubleDqn(policy.network, policy.new_network(rng), _LEARNING_RATE, l2=0.0)
+        self.variables = self._dqn.variables
         self._moves = action_commands(params.task).astype(float) * params.task.step_interval
 
     def run(self, updates: int, progress: Callable[[float], None]) -> float:
         """Practise in the policy's room, and return the last mean squared error."""
         rng, room = self._rng, self._policy.room
+        self._dqn.copy_to_target()
         self._draw_goals()
         self._replay = PrioritisedReplay(_ROBOTS * _REPLAY_ROUNDS)
         self._starts = room.random_poses(rng, 50_000, self._policy.radius)
@@ -42,7 +44,9 @@ class Practice:
         for done in range(rounds):
             progress(done / rounds)
             poses, scans, which = self._drive(poses, scans, which)
-            self._dqn.optimiser.learning_rate = _LEARNING_RATE * min(1.0, 0.02 + 2 * (1 - done / rounds))
+            self._dqn.optimiser.learning_rate.assign(
+                _LEARNING_RATE * min(1.0, 0.02 + 2 * (1 - done / rounds))
+            )
             loss = self._learn()
             if done % _TARGET_EVERY == 0:
                 self._dqn.copy_to_target()

@@ -7,6 +7,7 @@ import numpy as np
 
 from srl_nav.errors import InputError
 from srl_nav.geometry import pose_to_state
+from srl_nav.sensing.image import is_dark
 from srl_nav.sensing.observation import Observation
 
 
@@ -16,7 +17,7 @@ class Estimate(NamedTuple):
     state: np.ndarray
     scan: np.ndarray
     trouble: str = ""  # why the state must not be driven on; empty when it may be
-    blind: bool = False  # the lidar shows nothing, so not even turning on the spot is safe
+    blind: bool = False  # turning on the spot to look around is unsafe, or will not help
 
 
 class Tracker:
@@ -24,6 +25,17 @@ class Tracker:
 
     def update(self, observation: Observation, output: np.ndarray) -> Estimate:
         return Estimate(output, observation.scan)
+
+    def look_again(self) -> None:
+        """There is a new goal, so a search that was given up may start anew."""
+
+
+class CameraWatch(Tracker):
+    """For an encoder that never learned to do without its camera."""
+
+    def update(self, observation: Observation, output: np.ndarray) -> Estimate:
+        dark = is_dark(observation.image)
+        return Estimate(output, observation.scan, "the camera shows nothing" if dark else "", blind=dark)
 
 
 class Encoder:

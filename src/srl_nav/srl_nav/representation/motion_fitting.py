@@ -11,7 +11,7 @@ from srl_nav.errors import FitError
 from srl_nav.experience.drive import held_out_rows
 from srl_nav.experience.joining import looks
 from srl_nav.geometry import NEAR_HEADING, NEAR_POSITION, are_near, between, pose_to_state
-from srl_nav.networks import adam, compiled, tf
+from srl_nav.networks import Adam, compiled, tf
 from srl_nav.params.schema import Params
 from srl_nav.representation import priors
 from srl_nav.representation.augmentation import vary_light, vary_scans
@@ -46,7 +46,8 @@ class Verdict(NamedTuple):
 class MotionFitter:
     def __init__(self, encoder: PoseEncoder, params: Params) -> None:
         self._encoder, self._params = encoder, params
-        self._optimiser = adam(encoder.network, _LEARNING_RATE)
+        self._optimiser = Adam(encoder.network, _LEARNING_RATE)
+        self.variables = [*encoder.network.variables, *self._optimiser.variables]
         self._step = compiled(self._descend)
 
     def fit(
@@ -76,8 +77,7 @@ class MotionFitter:
             if verdict and verdict.usable:
                 return {"motion": loss, "attempts": attempt, **verdict._asdict()}
             self._encoder.reinitialise(rng)
-            for variable in self._optimiser.variables:
-                variable.assign(tf.zeros_like(variable))
+            self._optimiser.reset()
             batches = max(batches, self._params.motion.batches)
             self._require_distinct_places(seen, poses, held_out)
         raise FitError(
@@ -107,9 +107,8 @@ class MotionFitter:
         for batch in range(batches):
             if batch % 20 == 0:
                 progress(batch / batches)
-                self._optimiser.learning_rate = _LEARNING_RATE * min(
-                    1.0, (batch + 20) / 100, 1.5 * (1 - batch / batches)
-                )
+                share = min(1.0, (batch + 20) / 100, 1.5 * (1 - batch / batches))
+                self._optimiser.learning_rate.assign(_LEARNING_RATE * share)
             first = rng.integers(len(poses), size=_PAIRS)
             second = np.minimum(first + rng.integers(1, _MAX_GAP + 1, _PAIRS), len(poses) - 1)
             rows = np.append(first, np.where(stretch[second] == stretch[first], second, first))
@@ -137,7 +136,7 @@ class MotionFitter:
             )
             misjudged = tf.nn.sigmoid_cross_entropy_with_logits(tf.cast(far, tf.float32), doubt[:, 0])
             total = loss + 0.3 * tf.reduce_mean(misjudged)
-        self._optimiser.apply(tape.gradient(total, network.trainable_weights), network.trainable_weights)
+        self._optimiser.descend(tape, total)
         return loss
 
     def _require_distinct_places(self, seen: Observation, poses: np.ndarray, held_out: np.ndarray) -> None:

@@ -60,7 +60,9 @@ class PoseEncoder(Encoder):
         return pose_to_state([sighting.pose for sighting in self.sightings(batch)])
 
     def new_tracker(self, previous: Tracker | None = None) -> PoseTracker:
-        return PoseTracker(self.room, self.calibration, previous)
+        return PoseTracker(
+            self.room, self.calibration, "camera" in self._params.representation.sensors, previous
+        )
 
     def arrays(self) -> dict[str, np.ndarray]:
         return (

@@ -7,8 +7,9 @@ import numpy as np
 from srl_nav.experience.odometry import MatchedOdometry
 from srl_nav.experience.room import Room
 from srl_nav.experience.survey import Survey
-from srl_nav.geometry import are_near, pose_to_state, state_to_pose
+from srl_nav.geometry import are_near, pose_to_state, state_to_pose, wrap
 from srl_nav.representation.encoder import Estimate, Tracker
+from srl_nav.sensing.image import is_dark
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import is_blind
 
@@ -34,14 +35,21 @@ def settle(output: np.ndarray, scan: np.ndarray, survey: Survey) -> Sighting:
 
 
 class PoseTracker(Tracker):
-    def __init__(self, room: Room, calibration: np.ndarray, previous: Tracker | None = None) -> None:
-        self._room, self._calibration = room, calibration
+    def __init__(
+        self, room: Room, calibration: np.ndarray, uses_camera: bool, previous: Tracker | None = None
+    ) -> None:
+        self._room, self._calibration, self._uses_camera = room, calibration, uses_camera
         self._odometry: MatchedOdometry | None = None
         if isinstance(previous, PoseTracker) and previous._odometry:
             self._odometry = previous._odometry
             self._odometry.calibration = calibration
         self._dissent = 0
         self._unconfirmed = 0
+        self.look_again()
+
+    def look_again(self) -> None:
+        self._turned_while_lost = 0.0
+        self._last_yaw: float | None = None
 
     def update(self, observation: Observation, output: np.ndarray) -> Estimate:
         room, scan = self._room, observation.scan
@@ -57,9 +65,20 @@ class PoseTracker(Tracker):
         if self._odometry:
             self._unconfirmed = self._unconfirmed + 1 if self._odometry.fit < _POOR_FIT else 0
             if self._unconfirmed <= _PATIENCE:
+                self.look_again()
                 return Estimate(pose_to_state(self._odometry.pose), scan)
             self._odometry = None
-        return Estimate(output[:4], scan, "the view matches no one place in the known room")
+        return self._lost(observation, output)
+
+    def _lost(self, observation: Observation, output: np.ndarray) -> Estimate:
+        """Look around, but do not go on circling."""
+        yaw = float(observation.odom[2])
+        self._turned_while_lost += 0.0 if self._last_yaw is None else abs(float(wrap(yaw - self._last_yaw)))
+        self._last_yaw = yaw
+        trouble, turns = "the view matches no one place in the known room", 2.0
+        if self._uses_camera and is_dark(observation.image):
+            trouble, turns = "the camera shows nothing, and the lidar alone matches no one place", 0.8
+        return Estimate(output[:4], observation.scan, trouble, self._turned_while_lost > turns * 2 * np.pi)
 
     def _consult(self, observation: Observation, output: np.ndarray) -> None:
         """Let the encoder start the track, or overrule it if it is sure and keeps disagreeing."""

@@ -1,6 +1,17 @@
 """The priors as pure loss functions. Rows are steps; `pairs` holds two row numbers in each row."""
 
+from typing import NamedTuple
+
 from srl_nav.networks import tf
+
+
+class Steps(NamedTuple):
+    """The batch that a plug-in prior gets."""
+
+    state: tf.Tensor
+    next_state: tf.Tensor
+    action: tf.Tensor
+    reward: tf.Tensor
 
 
 def temporal_coherence(ds: tf.Tensor) -> tf.Tensor:

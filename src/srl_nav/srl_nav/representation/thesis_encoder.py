@@ -1,6 +1,7 @@
 """The thesis's camera and lidar encoder (its figure 4.2)."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -15,17 +16,32 @@ from srl_nav.networks import (
     weights_of,
 )
 from srl_nav.params.schema import RepresentationParams
-from srl_nav.representation.encoder import Encoder
+from srl_nav.plugins import load_plugin
+from srl_nav.representation.encoder import CameraWatch, Encoder, Tracker
 from srl_nav.sensing.image import IMAGE_SHAPE
 from srl_nav.sensing.observation import Observation
-from srl_nav.sensing.scan import BEAMS
+from srl_nav.sensing.scan import BEAMS, MAX_RANGE
 
 _OUTPUT_NOISE = 1e-6
+
+
+def flattened(image: Any, scan: Any, params: RepresentationParams) -> Any:
+    """The sensors in use as one row of values from 0 to 1."""
+    ops = keras.ops
+    parts = {"camera": ops.reshape(ops.cast(image, "float32"), (-1, int(np.prod(IMAGE_SHAPE)))) / 255}
+    parts["lidar"] = ops.divide(scan, MAX_RANGE)
+    return ops.concatenate([parts[sensor] for sensor in sorted(set(params.sensors))], axis=1)
 
 
 def build_network(params: RepresentationParams, rng: np.random.Generator) -> keras.Model:
     layers, size = keras.layers, params.state_size
     image, scan = keras.Input(IMAGE_SHAPE, dtype="uint8"), keras.Input((BEAMS,))
+    if params.method == "pca":
+        return model_of([image, scan], dense(size, rng)(flattened(image, scan, params)))
+    if params.network != "thesis":
+        build = load_plugin("encoders", params.network, "representation.network")
+        keras.utils.set_random_seed(layer_seed(rng))
+        return model_of([image, scan], build(image, scan, size))
     branches = []
     if "camera" in params.sensors:
         x = layers.Rescaling(1 / 255)(image)
@@ -46,7 +62,7 @@ class ThesisEncoder(Encoder):
     """The network, then an affine map that stays the identity unless updates are stabilised."""
 
     def __init__(self, params: RepresentationParams, rng: np.random.Generator) -> None:
-        self.state_size = params.state_size
+        self.state_size, self._uses_camera = params.state_size, "camera" in params.sensors
         self.network = build_network(params, rng)
         self.matrix = np.eye(self.state_size, dtype=np.float32)
         self.offset = np.zeros(self.state_size, np.float32)
@@ -57,6 +73,9 @@ class ThesisEncoder(Encoder):
 
     def outputs(self, batch: Observation) -> np.ndarray:
         return self.unaligned(batch) @ self.matrix + self.offset
+
+    def new_tracker(self, previous: Tracker | None = None) -> Tracker:
+        return CameraWatch() if self._uses_camera else Tracker()
 
     def arrays(self) -> dict[str, np.ndarray]:
         return weights_of(self.network, "encoder") | {

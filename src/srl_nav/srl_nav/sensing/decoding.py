@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from srl_nav.errors import InputError
+from srl_nav.sensing.image import IMAGE_HEIGHT
 
 # Bytes in a pixel, and OpenCV's conversion. OpenCV names a Bayer pattern by its second row.
 _ENCODINGS = {
@@ -53,7 +54,10 @@ def decode_raw(
 
 def decode_compressed(data: np.ndarray, format_name: str) -> np.ndarray:
     """From the fields of a `sensor_msgs/CompressedImage`."""
-    pixels = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
+    # A JPEG decodes several times faster at a quarter of its size, which is still far more than is kept.
+    pixels = cv2.imdecode(data, cv2.IMREAD_REDUCED_COLOR_4) if data[:2].tobytes() == b"\xff\xd8" else None
+    if len(data) and (pixels is None or len(pixels) < 4 * IMAGE_HEIGHT):
+        pixels = cv2.imdecode(data, cv2.IMREAD_COLOR)
     if pixels is None:
         raise InputError("image: not a readable JPEG or PNG")
     # image_transport names the channel order that it handed to OpenCV's encoder.

@@ -22,3 +22,8 @@ def image_patches(images: np.ndarray) -> np.ndarray:
     count, height, width, _ = images.shape
     blocks = images.reshape(count, PATCHES, height // PATCHES, PATCHES, width // PATCHES, 3)
     return blocks.mean(axis=(2, 4), dtype=np.float32) / 255
+
+
+def is_dark(image: np.ndarray) -> bool:
+    """Whether a reduced image shows nothing but noise: the camera is covered, or the light is off."""
+    return bool(image[::4, ::4].max() < 20)

@@ -11,6 +11,7 @@ from srl_nav.errors import InputError
 BEAMS = 40
 MIN_RANGE = 0.12
 MAX_RANGE = 5.0
+LDS01_RANGE = 3.5
 BEAM_ANGLES = np.arange(BEAMS) * (2 * np.pi / BEAMS)
 BEAM_DIRECTIONS = np.stack([np.cos(BEAM_ANGLES), np.sin(BEAM_ANGLES)], axis=-1)
 

@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import gymnasium
 import numpy as np
@@ -15,17 +15,23 @@ from srl_nav.params.schema import Params, Placement
 from srl_nav.sensing.image import IMAGE_SHAPE
 from srl_nav.sensing.observation import observe
 from srl_nav.sensing.scan import BEAMS, MAX_RANGE
+from srl_nav.sim.gazebo.process import start_gazebo
+from srl_nav.sim.robot import SimulatedRobot
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World, load_world, world_name
 from srl_nav.task.actions import action_commands
 from srl_nav.task.episode import Episode
 
 Obs = dict[str, np.ndarray]
+SimulatorName = Literal["builtin", "gazebo"]
 _ANYWHERE = 1e6
 
 
 class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
-    """Actions are (v, w). With `roam`, there is no goal and no time limit: one drive from home."""
+    """Actions are (v, w). With `roam`, there is no goal and no time limit: one drive from home.
+
+    With `randomise`, the built-in simulator varies what `sim.randomise` names.
+    """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 5}  # noqa: RUF012
 
@@ -37,6 +43,8 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         goal: Placement | None = None,
         roam: bool = False,
         render_mode: str | None = None,
+        sim: SimulatorName = "builtin",
+        randomise: bool = False,
     ) -> None:
         if not isinstance(params, Params):
             params = load_params(params, world_name(world.path if isinstance(world, World) else world))
@@ -49,7 +57,12 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
                 raise InputError(f"{name}: expected fixed or random, not {placement!r}")
         self._roam, self._sees_true_pose = roam, params.sees_true_pose
         self.render_mode = render_mode
-        self.simulator = Simulator(self.world, params)
+        if sim not in ("builtin", "gazebo"):
+            raise InputError(f"sim: expected builtin or gazebo, not {sim!r}")
+        self.sim = sim
+        self.simulator: SimulatedRobot = (
+            start_gazebo(self.world, params) if sim == "gazebo" else Simulator(self.world, params, randomise)
+        )
 
         limits = np.array([params.robot.max_speed, params.robot.max_turn_rate], np.float32)
         self.action_space = spaces.Box(-limits, limits)
@@ -87,6 +100,9 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
 
     def render(self) -> Any:
         return self._frame if self.render_mode == "rgb_array" else None
+
+    def close(self) -> None:
+        self.simulator.close()
 
     def _observe(self) -> Obs:
         self._frame = self.simulator.image()

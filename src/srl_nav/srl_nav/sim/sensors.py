@@ -5,9 +5,22 @@ import math
 import numpy as np
 from numba import njit
 
-from srl_nav.sim.scene import COLUMNS, DX, DY, HEIGHT, RADIUS, ROWS, SOLID, TEXELS, X, Y
+from srl_nav.sim.scene import (
+    BACKDROP_COLUMNS,
+    BACKDROP_ROWS,
+    COLUMNS,
+    DX,
+    DY,
+    HEIGHT,
+    RADIUS,
+    ROWS,
+    SOLID,
+    TEXELS,
+    X,
+    Y,
+)
 
-_FLOOR, _BACKGROUND = 0, 1
+_FLOOR = 0
 _RAYS_PER_COLUMN = 2
 _FAR = 1e9
 
@@ -59,17 +72,21 @@ def cast_lidar(
 def render_camera(
     shapes: np.ndarray,
     texels: np.ndarray,
+    backdrop: np.ndarray,
     x: float,
     y: float,
     z: float,
     yaw: float,
+    pitch: float,
     fov: float,
     height: int,
     width: int,
+    gain: np.ndarray,
     noise: np.ndarray,
 ) -> np.ndarray:
-    """A level pinhole camera's image. Each column is painted from the bottom up, near surfaces first."""
-    focal, horizon = width / 2 / math.tan(fov / 2), height / 2
+    """A pinhole camera's image. Each column is painted from the bottom up, near surfaces first."""
+    focal = width / 2 / math.tan(fov / 2)
+    horizon = min(max(height / 2 + focal * math.tan(pitch), 1.0), height - 1.0)  # good for a small tilt
     cos, sin = math.cos(yaw), math.sin(yaw)
     shapes = _in_view(shapes, x, y, cos, sin, math.tan(fov / 2))
     image = np.empty((height, width, 3), np.uint8)
@@ -97,10 +114,15 @@ def render_camera(
             if painted > horizon:
                 _paint(sums, texels, _FLOOR, 1, horizon, painted, 0.0, 1.0)
             if painted > 0:
-                _paint(sums, texels, _BACKGROUND, 1, 0.0, min(painted, horizon), 0.0, 1.0)
+                first, rows = 0, min(len(backdrop), BACKDROP_ROWS)
+                if rows > 1:
+                    around = math.atan2(ray_y, ray_x) / (2 * math.pi) + 0.5
+                    first = rows * min(int(around * BACKDROP_COLUMNS), BACKDROP_COLUMNS - 1)
+                _paint(sums, backdrop, first, rows, 0.0, min(painted, horizon), 0.0, horizon)
         for row in range(height):
             for channel in range(3):
-                value = sums[row, channel] / _RAYS_PER_COLUMN + noise[(column * height + row) * 3 + channel]
+                value = sums[row, channel] * gain[channel] / _RAYS_PER_COLUMN
+                value += noise[(column * height + row) * 3 + channel]
                 image[row, column, channel] = int(min(max(value + 0.5, 0.0), 255.0))
     return image
 

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from srl_nav.params.schema import TaskParams
+from srl_nav.plugins import load_plugin
 from srl_nav.task.rewards import bearing_reward, distance_reward, goal_distance
 
 Outcome = Literal["success", "crash", "timeout"]
+_PENALTIES = {"distance": distance_reward, "bearing": bearing_reward}
 
 
 class Episode:
@@ -17,10 +19,9 @@ class Episode:
         self._task = task
         self.goal = goal
         self.steps = 0
-        by_distance = task.reward == "distance"
-        self._penalty = distance_reward if by_distance else bearing_reward
+        self._penalty = _PENALTIES.get(task.reward) or load_plugin("rewards", task.reward, "task.reward")
         # With a steeper penalty, crashing at once would pay better than driving to the goal.
-        self._scale = task.reward_scale or 1 / (room_diagonal if by_distance else math.pi)
+        self._scale = task.reward_scale or 1 / (math.pi if task.reward == "bearing" else room_diagonal)
 
     def judge(self, pose: Sequence[float], crashed: bool) -> tuple[float, Outcome | None]:
         """The reward and outcome of a step that ended at `pose`, which is in the goal's frame."""

@@ -1,18 +1,31 @@
 """A learner and its run folder: the bookkeeping that the CLI loop and the ROS learner share."""
 
-import os
 import time
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from srl_nav.experience.transition import Transition
+from srl_nav.training.checkpoint import (
+    load_checkpoint,
+    packed,
+    prefixed,
+    remove_checkpoints,
+    save_checkpoint,
+    under,
+    unpacked,
+)
+from srl_nav.training.curves import Curves
 from srl_nav.training.learners.base import Learner
 from srl_nav.training.run_folder import Run
 
-_SAVE_INTERVAL = 30.0  # s
+_MAX_SHARE_SAVING = 0.05  # of the time; a long run saves less often, so that its cost stays linear
 
 
 class Training:
+    """The run must be locked."""
+
     def __init__(
         self, learner: Learner, run: Run, check: Callable[[], dict[str, float]] | None = None
     ) -> None:
@@ -20,21 +33,22 @@ class Training:
         self.learner, self.run, self._check = learner, run, check
         self.episodes: list[dict[str, Any]] = []
         self.checks: list[dict[str, Any]] = []
-        self._steps_in_episode, self._return = 0, 0.0
-        self._saved_at = time.monotonic()
-        self._lock = run.lock()
+        self.steps_in_episode, self._return = 0, 0.0
+        self._poses: list[np.ndarray] = []
+        self._curves = Curves(run.path / "tensorboard")
+        self._save_due = time.monotonic() + learner.params.training.save_every
 
-    def resume(self) -> None:
-        """Take up a killed run from its last save. The optimisers and Q's replay start afresh."""
-        learner, run = self.learner, self.run
-        self.episodes, learner.fits = list(run.read_table("episodes")), list(run.read_table("fits"))
-        learner.steps, learner.episodes = run.manifest.get("steps", 0), len(self.episodes)
-        self._steps_in_episode = learner.steps - sum(int(episode["steps"]) for episode in self.episodes)
-        if experience := run.load_drive():
-            learner.restore(experience)
-        if run.has_model:
-            learner.agent.load(run.load_model())
-            learner.ready |= bool(learner.fits)
+    def begin(self, say: Callable[[str], None]) -> None:
+        """Go on from the last checkpoint or, if there is none, from the run's beginning."""
+        if start := self.run.load_start():
+            self.learner.start_from(start)
+        if saved := load_checkpoint(self.run.path, say):
+            self.episodes, self.checks, self.steps_in_episode, self._return = unpacked(saved["tables"])
+            self._poses = list(saved["poses"])
+            self.learner.restore(under("learner", saved))
+            say(f"Continuing {self.run.path} from step {self.learner.steps:,}")
+        self.run.manifest.pop("error", None)
+        self.run.note(status="training")
 
     @property
     def share_done(self) -> float:
@@ -45,62 +59,88 @@ class Training:
     @property
     def next_episode(self) -> int:
         """The first episode of which no step has been seen."""
-        return len(self.episodes) + bool(self._steps_in_episode)
+        return len(self.episodes) + bool(self.steps_in_episode)
 
-    def observe(self, transition: Transition) -> None:
-        learner = self.learner
+    def record(self, transition: Transition, pose: np.ndarray | None = None) -> None:
+        """Keep a step without training on it. The true `pose` is for reports alone."""
         while len(self.episodes) < transition.episode:  # a restart cut them short
-            self._close_episode("unfinished", learner.steps)
-        self._steps_in_episode += 1
+            self._close_episode("unfinished")
+        self.steps_in_episode += 1
         self._return += transition.reward
-        fits = len(learner.fits)
+        self.learner.record(transition)
+        if pose is not None:
+            self._poses.append(pose)
         if transition.outcome:
-            self._close_episode(transition.outcome, learner.steps + 1)
-        learner.observe(transition)
+            self._close_episode(transition.outcome)
+
+    def observe(self, transition: Transition, pose: np.ndarray | None = None) -> None:
+        """Keep a step, and do whatever training, checking and saving falls due."""
+        learner, settings, ended = self.learner, self.learner.params.training, bool(transition.outcome)
+        self.record(transition, pose)
+        fits = len(learner.fits)
+        learner.train(transition)
         refitted = len(learner.fits) > fits
-        if learner.params.practises:
-            check_due = refitted
-        else:
-            check_due = (
-                bool(transition.outcome) and len(self.episodes) % learner.params.training.check_every == 0
-            )
-        if check_due:
+        if refitted:
+            self._curves.add("fit", learner.steps, learner.fits[-1])
+        if refitted if learner.params.practises else ended and len(self.episodes) % settings.check_every == 0:
             self._make_check()
-        if refitted or time.monotonic() - self._saved_at > _SAVE_INTERVAL:
+        # An exploring drive can be repeated up to any step; an episode that Q learned in cannot.
+        if (ended or learner.params.practises) and (refitted or time.monotonic() > self._save_due):
             self.save()
 
     def finish(self) -> None:
+        fits = len(self.learner.fits)
+        if self.learner.params.practises:  # the last fit is long, and the drive took robot time
+            self.save()
         self.learner.finish()
+        for fit in self.learner.fits[fits:]:
+            self._curves.add("fit", self.learner.steps, fit)
         self._make_check()
         self.close("complete")
+        remove_checkpoints(self.run.path)
+
+    def save(self) -> None:
+        started, learner = time.monotonic(), self.learner
+        tables = packed([self.episodes, self.checks, self.steps_in_episode, self._return])
+        saved = {"tables": tables, "poses": np.array(self._poses)} | prefixed("learner", learner.state())
+        save_checkpoint(self.run.path, saved)
+        self._write_results(with_model=True)
+        wait = (time.monotonic() - started) / _MAX_SHARE_SAVING
+        self._save_due = time.monotonic() + max(learner.params.training.save_every, wait)
 
     def close(self, status: str, error: str = "") -> None:
-        """The last save. After a failure, the model on disk stays as it is."""
-        if self._steps_in_episode:
-            self._close_episode("unfinished", self.learner.steps)
+        """Write the results, but no checkpoint. After a failure, the model on disk stays as it is."""
+        self._curves.close()
+        if self.steps_in_episode:
+            self._close_episode("unfinished")
         if error:
-            self.run.note(error=error)
-        self.save(with_model=not error)
+            self.run.note(status=status, error=error)
+        self._write_results(with_model=not error)
+        if experience := self.learner.experience():
+            self.run.save_arrays("drive", experience)
+        if self._poses:
+            self.run.save_arrays("poses", {"pose": np.array(self._poses, np.float32)})
         self.run.note(status=status)
-        os.close(self._lock)
 
-    def save(self, with_model: bool = True) -> None:
+    def _write_results(self, with_model: bool) -> None:
         learner, run = self.learner, self.run
         if with_model and (learner.ready or not learner.params.practises):
             run.save_model(learner.result())
-        if experience := learner.experience():
-            run.save_drive(experience)
         for name, rows in (("episodes", self.episodes), ("checks", self.checks), ("fits", learner.fits)):
             run.write_table(name, rows)
         run.note(steps=learner.steps, episodes=len(self.episodes))
-        self._saved_at = time.monotonic()
 
-    def _close_episode(self, outcome: str, total_steps: int) -> None:
-        row = {"episode": len(self.episodes) + 1, "steps": self._steps_in_episode, "total_steps": total_steps}
+    def _close_episode(self, outcome: str) -> None:
+        steps = self.learner.steps
+        row = {"episode": len(self.episodes) + 1, "steps": self.steps_in_episode, "total_steps": steps}
         self.episodes.append(row | {"return": round(self._return, 3), "outcome": outcome})
-        self._steps_in_episode, self._return = 0, 0.0
+        if outcome != "unfinished":
+            ends = {name: float(outcome == name) for name in ("success", "crash")}
+            self._curves.add("episode", steps, self.episodes[-1] | ends)
+        self.steps_in_episode, self._return = 0, 0.0
 
     def _make_check(self) -> None:
         checked = self.checks and self.checks[-1]["step"] == self.learner.steps
         if self._check and self.learner.ready and not checked:
             self.checks.append({"episode": len(self.episodes), "step": self.learner.steps, **self._check()})
+            self._curves.add("check", self.learner.steps, self.checks[-1])

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from srl_nav.errors import FitError
+from srl_nav.errors import FitError, InputError
 from srl_nav.experience.drive import Drive
 from srl_nav.experience.room import Room
 from srl_nav.experience.survey import Survey
@@ -19,6 +19,7 @@ from srl_nav.training.agent import Agent
 from srl_nav.training.learners.base import Progress
 
 _CONSISTENT = 0.7
+_VIEWS_TRIED = 400
 
 
 class DriveFitter:
@@ -29,8 +30,21 @@ class DriveFitter:
         self._encoder, self._policy, self._params = agent.encoder, agent.policy, agent.params
         self._rng, self._progress = rng, progress
         self.practice = Practice(agent.policy, agent.params, rng)
+        self.variables = list(self.practice.variables)
         if isinstance(agent.encoder, PoseEncoder):
             self._motion = MotionFitter(agent.encoder, agent.params)
+            self.variables += self._motion.variables
+
+    def keep_encoder(self, drive: Drive) -> tuple[np.ndarray, float]:
+        """Give the policy the encoder's room. Returns poses from the drive, and the share of views placed."""
+        assert isinstance(self._encoder, PoseEncoder)
+        views = drive.observations.take(self._rng.integers(len(drive.stretch), size=_VIEWS_TRIED))
+        poses = np.array([sighting.pose for sighting in self._encoder.sightings(views) if sighting.sure])
+        placed = len(poses) / _VIEWS_TRIED
+        if placed < 0.15:
+            raise InputError(f"the encoder places {placed:.0%} of the drive's views: is it another room?")
+        self._policy.set_room(self._encoder.room)
+        return poses, placed
 
     def fit_encoder(
         self, drive: Drive, starts: Mapping[int, np.ndarray], effort: float = 1.0

@@ -1,10 +1,11 @@
 """Scores an agent: greedy, with no guard, on episodes that training never sees."""
 
 import math
+from contextlib import closing
 
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
-from srl_nav.sim.env import NavigationEnv
+from srl_nav.sim.env import NavigationEnv, SimulatorName
 from srl_nav.sim.world import World
 from srl_nav.task.seeds import Purpose, episode_seed
 from srl_nav.training.agent import Agent
@@ -20,12 +21,15 @@ def run_trials(
     episodes: int,
     seed: int = 0,
     purpose: Purpose = Purpose.EVALUATION,
+    sim: SimulatorName = "builtin",
 ) -> list[Trial]:
     """Run episodes of `params`' task, many side by side because the networks are cheaper in batches."""
-    envs = [NavigationEnv(world, params) for _ in range(min(episodes, _SIDE_BY_SIDE))]
+    count = min(episodes, _SIDE_BY_SIDE) if sim == "builtin" else 1
+    envs = [NavigationEnv(world, params, sim=sim) for _ in range(count)]
     seeds = [episode_seed(purpose, seed, episode) for episode in range(episodes)]
     groups = [seeds[first : first + len(envs)] for first in range(0, episodes, len(envs))]
-    return [trial for group in groups for trial in _run_group(agent, envs, group)]
+    with closing(envs[0]):
+        return [trial for group in groups for trial in _run_group(agent, envs, group)]
 
 
 def _run_group(agent: Agent, envs: list[NavigationEnv], seeds: list[int]) -> list[Trial]:
@@ -44,6 +48,7 @@ def _run_group(agent: Agent, envs: list[NavigationEnv], seeds: list[int]) -> lis
             assert estimate is not None
             latest[index], _, _, _, info = envs[index].step(agent.command(action))
             trial.states.append(estimate.state)
+            trial.trouble = estimate.trouble
             trial.poses.append(info["pose"])
             trial.outcome = info.get("outcome", "")
             if trial.outcome == "success":

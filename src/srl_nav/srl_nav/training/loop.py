@@ -1,61 +1,119 @@
-"""Training in one process, against the built-in simulator."""
+"""Training in one process, against a simulator."""
 
 from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-from srl_nav.errors import SrlNavError
+import numpy as np
+
+from srl_nav.errors import InputError, SimulatorError, SrlNavError
 from srl_nav.experience.transition import Transition
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
-from srl_nav.sim.env import NavigationEnv
-from srl_nav.sim.world import World
+from srl_nav.sim.env import NavigationEnv, SimulatorName
+from srl_nav.sim.world import World, load_world
+from srl_nav.task.episode import Episode
 from srl_nav.task.seeds import Purpose, episode_seed
 from srl_nav.training.agent import Agent
 from srl_nav.training.bookkeeping import Training
 from srl_nav.training.evaluation import run_trials
 from srl_nav.training.learners.base import Progress, no_progress
+from srl_nav.training.model import Model
 from srl_nav.training.recipes import build_explorer, build_learner
 from srl_nav.training.run_folder import Run
+from srl_nav.training.transfer import require_transferable
 from srl_nav.training.trial import summarise
+
+OnStep = Callable[[Training], None]
 
 
 def train(
     world: World,
     params: Params,
     out: Path,
-    on_step: Callable[[Training], None] = lambda training: None,
+    on_step: OnStep = lambda training: None,
     on_fit: Progress = no_progress,
+    sim: SimulatorName = "builtin",
+    start: Model | None = None,
 ) -> Run:
-    """Train into a new run folder. The run is saved however training ends."""
-    NavigationEnv(world, params).reset(
-        seed=0
-    )  # a task that cannot be placed fails before anything is written
-    run = Run.create(out, params, world)
-    learner, settings = build_learner(params, on_fit), params.training
+    """Train into a new run folder, from nothing or from the weights of `start`."""
+    # What cannot work fails before anything is written.
+    Episode(params.task, world.place(np.random.default_rng(0), params.task.start, params.task.goal)[1], 1.0)
+    require_transferable(start, params)
+    with closing(_training_env(world, params, sim)) as env:
+        learner = build_learner(params, on_fit)
+        run = Run.create(out, params, world, sim, start)
+        with run.locked():
+            return _train(Training(learner, run, _checker(learner.result, env)), env, on_step, print)
 
-    scored = Agent.blank(params)
+
+def resume(
+    run: Run,
+    on_step: OnStep = lambda training: None,
+    on_fit: Progress = no_progress,
+    say: Callable[[str], None] = print,
+) -> Run:
+    """Finish a run that was cut short. In the built-in simulator it ends as if it had not been."""
+    with run.locked():
+        if run.manifest["status"] == "complete":
+            return run
+        if run.simulator == "robot":
+            raise InputError(
+                f"{run.path}: it is learning on a robot; go on with remote.launch.py resume:=true"
+            )
+        params = run.load_params()
+        world = load_world(run.world_file, params.robot.radius)
+        with closing(_training_env(world, params, run.simulator)) as env:
+            learner = build_learner(params, on_fit)
+            return _train(Training(learner, run, _checker(learner.result, env)), env, on_step, say)
+
+
+def _training_env(world: World, params: Params, sim: SimulatorName) -> NavigationEnv:
+    return NavigationEnv(world, params, roam=params.practises, sim=sim, randomise=True)
+
+
+def _checker(result: Callable[[], Model], env: NavigationEnv) -> Callable[[], dict[str, float]] | None:
+    params = env.params
+    if not params.training.check_episodes:
+        return None
+    agent = Agent.blank(params)
+    trials = partial(run_trials, agent, env.world, params, params.training.check_episodes, 0, Purpose.CHECK)
 
     def check() -> dict[str, float]:
-        scored.load(learner.result())
-        return summarise(run_trials(scored, world, params, settings.check_episodes, 0, Purpose.CHECK))
+        agent.load(result())
+        return summarise(trials(sim=env.sim))
 
-    training = Training(learner, run, check if settings.check_episodes else None)
-    env = NavigationEnv(world, params, roam=params.practises)
+    return check
+
+
+def _train(training: Training, env: NavigationEnv, on_step: OnStep, say: Callable[[str], None]) -> Run:
+    """The run is saved however training ends."""
+    training.begin(say)
     try:
+        repeats = env.sim == "builtin" and env.params.practises
+        episode = len(training.episodes) if repeats else training.next_episode
         while training.share_done < 1:
-            _run_episode(env, training, on_step)
+            _run_episode(env, training, episode, on_step)
+            episode += 1
         training.finish()
     except KeyboardInterrupt:
         training.close("interrupted")
         raise
+    except SimulatorError as error:
+        training.save()
+        training.close("interrupted")
+        raise SimulatorError(f"{error}. {training.run.path} is saved; go on with --resume") from None
     except SrlNavError as error:
         training.close("failed", str(error))
         raise
-    return run
+    return training.run
 
 
-def _run_episode(env: NavigationEnv, training: Training, on_step: Callable[[Training], None]) -> None:
-    learner, episode = training.learner, len(training.episodes)
+def _run_episode(env: NavigationEnv, training: Training, episode: int, on_step: OnStep) -> None:
+    learner = training.learner
+    # A resumed drive is driven again up to its checkpoint, which restores the simulator and the explorer.
+    known_steps = training.steps_in_episode if episode == len(training.episodes) else 0
     agent, explorer = learner.agent, build_explorer(learner.params, episode)
     obs, _ = env.reset(seed=episode_seed(Purpose.TRAINING, learner.params.training.seed, episode))
     agent.reset()
@@ -64,9 +122,11 @@ def _run_episode(env: NavigationEnv, training: Training, on_step: Callable[[Trai
     while outcome is None and training.share_done < 1:
         action = explorer.explore(observation.scan, observation.odom, learner.ready)
         if action is None:
-            action = agent.greedy(observation, goal)
+            action = learner.greedy(observation, goal)
         obs, reward, _, _, info = env.step(agent.command(action))
         following, outcome = Observation.from_dict(obs), info.get("outcome")
-        training.observe(Transition(episode, step, observation, goal, action, reward, following, outcome))
-        on_step(training)
+        if step >= known_steps:
+            transition = Transition(episode, step, observation, goal, action, reward, following, outcome)
+            training.observe(transition, info["pose"])
+            on_step(training)
         observation, step = following, step + 1

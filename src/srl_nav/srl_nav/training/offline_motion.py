@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from srl_nav.errors import FitError, InputError
+from srl_nav.errors import FitError
 from srl_nav.experience.drive import Drive
-from srl_nav.experience.joining import agreed_start, probe_rows
-from srl_nav.geometry import between
+from srl_nav.geometry import are_near, between, compose
 from srl_nav.params.schema import Params
-from srl_nav.policy.goal_policy import GoalPolicy
 from srl_nav.representation.pose_encoder import PoseEncoder
 from srl_nav.representation.sharpening import sharpen
 from srl_nav.training.agent import Agent
 from srl_nav.training.drive_fitting import DriveFitter
 from srl_nav.training.learners.base import Progress
 from srl_nav.training.model import Model
+
+_LIKE_ROWS, _LIKE_VIEWS = 3000, 300
 
 
 def fit_encoder(drive: Drive, params: Params, like: Model | None, progress: Progress) -> tuple[Model, str]:
@@ -34,17 +34,9 @@ def fit_policy(drive: Drive, encoder: Model, params: Params, progress: Progress)
     """A whole agent, and how it does in the room model on trips that it did not practise."""
     rng = np.random.default_rng(params.training.seed)
     agent = Agent(params, rng)
-    assert isinstance(agent.encoder, PoseEncoder)
-    assert isinstance(agent.policy, GoalPolicy)
     agent.load(encoder.encoder_only())
-    sightings = agent.encoder.sightings(drive.observations.take(rng.integers(len(drive.stretch), size=400)))
-    poses = np.array([sighting.pose for sighting in sightings if sighting.sure])
-    if len(poses) < 0.15 * len(sightings):
-        raise InputError(
-            f"the encoder places {len(poses) / len(sightings):.0%} of the bags' views: is it another room?"
-        )
-    agent.policy.set_room(agent.encoder.room)
     fitter = DriveFitter(agent, rng, progress)
+    poses, _ = fitter.keep_encoder(drive)
     fitter.fit_policy()
     arrived = fitter.practice.rehearse(poses)
     return (
@@ -54,20 +46,28 @@ def fit_policy(drive: Drive, encoder: Model, params: Params, progress: Progress)
 
 
 def _start_in(like: Model, drive: Drive, stretch: int) -> np.ndarray:
-    encoder, seen = Agent.from_model(like).encoder, drive.observations.take(drive.stretches()[stretch])
+    """The drive is followed in a frame of its own. Each view that `like` places then votes on where that is.
+
+    Single views decide, since a changed room misleads the old model in some directions but not in all.
+    """
+    encoder, seen = (
+        Agent.from_model(like).encoder,
+        drive.observations.take(drive.stretches()[stretch][:_LIKE_ROWS]),
+    )
     assert isinstance(encoder, PoseEncoder)
-    rows = probe_rows(len(seen.scan), 40)
-    sightings = [
-        (row, each.pose)
-        for row, each in zip(rows, encoder.sightings(seen.take(rows)), strict=True)
-        if each.sure
-    ]
-    start = agreed_start(seen, sightings, len(rows), encoder.room.survey, encoder.calibration)
-    if start is None:
+    track = sharpen(Drive(seen, np.zeros(len(seen.scan), int)), {0: np.zeros(3)}, like.params.robot.lidar_x)
+    probes = np.unique(np.linspace(0, len(track.rows) - 1, _LIKE_VIEWS).astype(int))
+    sightings = encoder.sightings(seen.take(track.rows[probes]))
+    sure = np.array([each.sure for each in sightings])
+    placed, followed = np.array([each.pose for each in sightings])[sure], track.poses[probes][sure]
+    starts = compose(placed, between(followed, np.zeros(3)))
+    agree = are_near(starts[:, None], starts)
+    if agree.sum(axis=1).max(initial=0) < max(0.6 * len(starts), 0.15 * len(probes)):
         raise FitError(
             "--like: its model cannot place this drive; it is another room, or too much has changed"
         )
-    return start
+    best = agree.sum(axis=1).argmax()
+    return compose(starts[best], np.median(between(starts[best], starts[agree[best]]), axis=0))
 
 
 def _start_from_first_pose(drive: Drive, stretch: int, params: Params) -> np.ndarray:

@@ -80,7 +80,7 @@ def _learners(
     learners = AlternatingLearner(whole, no_progress), AlternatingLearner(whole, no_progress)
     for learner in learners if start else ():
         assert start
-        learner.agent.load(start.encoder_only())
+        learner.start_from(start.encoder_only())
     for step, held_out in zip(steps, held_out_rows(len(steps)), strict=True):
         learners[int(held_out)].remember(step)
     return learners

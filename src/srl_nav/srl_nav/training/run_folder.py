@@ -1,13 +1,12 @@
 """The folder that holds one training run. It names no path outside itself, so it can move."""
 
 import csv
-import fcntl
-import io
 import json
 import os
 import platform
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,8 +17,9 @@ import srl_nav
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, params_to_yaml
 from srl_nav.params.schema import Params
-from srl_nav.training.atomic import write_atomically
+from srl_nav.training.atomic import lock_folder, replacing, write_atomically
 from srl_nav.training.model import FORMAT_VERSION, Model, require_known_format
+from srl_nav.training.tables import write_csv
 
 if TYPE_CHECKING:
     from srl_nav.sim.world import World
@@ -32,7 +32,14 @@ class Run:
         self.path, self.manifest = path, manifest
 
     @classmethod
-    def create(cls, path: Path, params: Params, world: "World | None") -> "Run":
+    def create(
+        cls,
+        path: Path,
+        params: Params,
+        world: "World | None",
+        sim: str = "builtin",
+        start: Model | None = None,
+    ) -> "Run":
         """Make the folder, which appears complete or not at all. One that holds anything is refused."""
         require_unused(path)
         versions = {"srl_nav": srl_nav.__version__, "python": platform.python_version()}
@@ -40,6 +47,7 @@ class Run:
             "format_version": FORMAT_VERSION,
             "status": "training",
             "world": world.path.stem if world else None,
+            "sim": sim,
             "seed": params.training.seed,
             "versions": versions | {name: metadata.version(name) for name in _VERSIONED},
         }
@@ -50,6 +58,8 @@ class Run:
             (draft / "params.yaml").write_text(params_to_yaml(params), encoding="utf-8")
             if world:
                 world.save(draft)
+            if start:
+                start.save(draft / "start.npz")
             cls(draft, manifest).note()
             draft.rename(target)  # fails if another command has filled the folder meanwhile
         except OSError as error:
@@ -76,6 +86,11 @@ class Run:
             raise InputError(f"{self.path}: it was not trained in a simulator, so name a world")
         return self.path / "world.yaml"
 
+    @property
+    def simulator(self) -> Any:
+        """Where its steps come from: builtin, gazebo, robot or bags."""
+        return self.manifest.get("sim", "builtin")
+
     def load_params(self) -> Params:
         return load_params(self.path / "params.yaml")
 
@@ -97,32 +112,34 @@ class Run:
         self.manifest |= facts
         write_atomically(self.path / "run.json", json.dumps(self.manifest, indent=2).encode())
 
-    def save_drive(self, arrays: Mapping[str, Any]) -> None:
-        content = io.BytesIO()
-        np.savez(content, **arrays)
-        write_atomically(self.path / "drive.npz", content.getvalue())
+    def load_start(self) -> Model | None:
+        """The model that training began from, if any."""
+        file = self.path / "start.npz"
+        return Model.load(file) if file.exists() else None
 
-    def load_drive(self) -> dict[str, np.ndarray]:
-        file = self.path / "drive.npz"
-        return dict(np.load(file, allow_pickle=False)) if file.exists() else {}
+    def save_arrays(self, name: str, arrays: Mapping[str, Any]) -> None:
+        with replacing(self.path / f"{name}.npz") as file:
+            np.savez(file, **arrays)
 
-    def lock(self) -> int:
-        """Keep other trainers out until the returned descriptor is closed, or the process dies."""
-        descriptor = os.open(self.path, os.O_RDONLY)
+    def load_arrays(self, name: str) -> dict[str, np.ndarray]:
+        file = self.path / f"{name}.npz"
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(descriptor)
-            raise InputError(f"{self.path}: another process is training into it") from None
-        return descriptor
+            return dict(np.load(file, allow_pickle=False)) if file.exists() else {}
+        except Exception as error:  # damage raises something else at each layer of the format
+            raise InputError(f"{file}: damaged: {error}") from None
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other trainers out. The lock ends with the process, however that ends."""
+        with lock_folder(self.path):
+            self.manifest = Run.open(self.path).manifest
+            for draft in self.path.glob(".*.part"):  # left by a writer that was killed
+                draft.unlink()
+            yield
 
     def write_table(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            text = io.StringIO()
-            table = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
-            table.writeheader()
-            table.writerows(rows)
-            write_atomically(self.path / f"{name}.csv", text.getvalue().encode())
+            write_csv(self.path / f"{name}.csv", rows)
 
     def read_table(self, name: str) -> list[dict[str, str]]:
         file = self.path / f"{name}.csv"

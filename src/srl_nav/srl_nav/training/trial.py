@@ -13,6 +13,7 @@ class Trial:
     poses: list[np.ndarray]
     states: list[np.ndarray] = field(default_factory=list)  # one for each pose but the last
     outcome: str = ""
+    trouble: str = ""  # why the agent would not drive at the last step
     spl: float = 0.0
 
 

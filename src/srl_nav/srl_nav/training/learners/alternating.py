@@ -8,9 +8,11 @@ from srl_nav.networks import keras, model_of
 from srl_nav.params.schema import Params
 from srl_nav.policy.double_dqn import DoubleDqn
 from srl_nav.representation.alignment import normalise_and_align
+from srl_nav.representation.compression import AutoencoderFitter, PcaFitter
 from srl_nav.representation.prior_fitting import PriorFitter
 from srl_nav.representation.thesis_encoder import ThesisEncoder, build_network
 from srl_nav.sensing.observation import Observation
+from srl_nav.training.checkpoint import Arrays, prefixed, under
 from srl_nav.training.learners.base import Learner, Progress
 from srl_nav.training.model import Model
 
@@ -19,9 +21,10 @@ class AlternatingLearner(Learner):
     def __init__(self, params: Params, progress: Progress) -> None:
         super().__init__(params, progress)
         method, encoder, policy = params.representation.method, self.agent.encoder, self.agent.policy
-        self._end_to_end = method == "end_to_end"
+        frozen = params.representation.frozen
+        self._end_to_end = method == "end_to_end" and not frozen
         # The untrained encoder keeps the schedule, so that it differs from the priors in the fit alone.
-        self._has_updates = method in ("priors", "untrained")
+        self._has_updates = method not in ("ground_truth", "end_to_end") and not frozen
         self.ready = not self._has_updates
         self._replay = Replay(max(params.policy.buffer, params.representation.buffer))
         self._previous: Transition | None = None
@@ -29,22 +32,40 @@ class AlternatingLearner(Learner):
         self._average: dict[str, np.ndarray] = {}
         network, target = policy.network, policy.new_network(self.rng)
         if isinstance(encoder, ThesisEncoder):
-            self._fitter = PriorFitter(encoder, params.representation)
+            self._fitter = self._build_fitter(encoder)
+            self.variables = [*encoder.network.variables, *self._fitter.variables]
             if self._end_to_end:
                 network = self._joined(encoder.network, network)
                 target = self._joined(build_network(params.representation, self.rng), target)
         self.dqn = DoubleDqn(network, target, params.policy.learning_rate, params.policy.l2)
+        self.variables += self.dqn.variables
 
-    def observe(self, transition: Transition) -> None:
+    def start_from(self, model: Model) -> None:
+        super().start_from(model)
+        self.dqn.copy_to_target()
+        self.ready = True
+
+    def greedy(self, observation: Observation, goal: np.ndarray) -> int:
+        """Within an episode, `remember` has just encoded this observation."""
+        if self._end_to_end or not (self._previous and self._previous.next_observation is observation):
+            return super().greedy(observation, goal)
+        state = self._replay["next_state"][self._replay.latest(1)[0]]
+        return self.agent.decide(
+            [self.agent.encoder.new_tracker().update(observation, state)], [goal], [None]
+        )[0]
+
+    def record(self, transition: Transition) -> None:
         self.steps += 1
+        self.episodes += bool(transition.outcome)
         if transition.exact:
             self.remember(transition)
-            if self.ready:
-                self.update_q()
+
+    def train(self, transition: Transition) -> None:
+        if transition.exact and self.ready:
+            self.update_q()
         if transition.outcome is None:
             return
         self.dqn.copy_to_target()
-        self.episodes += 1
         schedule = self.params.representation
         due = min(self.episodes // schedule.update_every, schedule.updates) * self._has_updates
         if len(self.fits) < due and len(self._replay) > 1:
@@ -58,6 +79,15 @@ class AlternatingLearner(Learner):
     def result(self) -> Model:
         """Averaged: a left and a right turn are so close in value that one batch can make greedy loop."""
         return Model(self.params, dict(self._average)) if self._average else super().result()
+
+    def state(self) -> Arrays:
+        own = prefixed("replay", self._replay.arrays()) | prefixed("average", self._average)
+        return super().state() | own | {"first_for_q": np.array(self._first_for_q)}
+
+    def restore(self, state: Arrays) -> None:
+        super().restore(state)
+        self._replay.load(under("replay", state))
+        self._average, self._first_for_q = under("average", state), int(state["first_for_q"])
 
     def update_q(self) -> np.ndarray:
         settings, replay = self.params.policy, self._replay
@@ -74,7 +104,10 @@ class AlternatingLearner(Learner):
         if previous:
             self._replay["continued"][self._replay.latest(1)] = True
         both = Observation.stack([step.observation, step.next_observation])
-        states = self.agent.encoder.states(both)
+        if self._end_to_end or not self.ready:  # Q will never read these states
+            states = np.zeros((2, self.agent.encoder.state_size), np.float32)
+        else:
+            states = self.agent.encoder.states(both)
         row = {
             "goal": np.array([step.goal], np.float32),
             "action": np.array([step.action]),
@@ -94,6 +127,12 @@ class AlternatingLearner(Learner):
             return [replay[f"{prefix}image"][rows], replay[f"{prefix}scan"][rows], replay["goal"][rows]]
         return [self.agent.policy.features(replay[f"{prefix}state"][rows], replay["goal"][rows])]
 
+    def _build_fitter(self, encoder: ThesisEncoder) -> PriorFitter | PcaFitter | AutoencoderFitter:
+        settings = self.params.representation
+        if settings.method == "autoencoder":
+            return AutoencoderFitter(encoder, settings, self.rng)
+        return (PcaFitter if settings.method == "pca" else PriorFitter)(encoder, settings)
+
     def _joined(self, encoder: keras.Model, q_network: keras.Model) -> keras.Model:
         """One network from the sensors to Q, sharing the weights of the two."""
         goal, state = keras.Input((2,)), encoder.output
@@ -105,8 +144,8 @@ class AlternatingLearner(Learner):
         assert isinstance(encoder, ThesisEncoder)
         self.progress("Fitting the encoder", 0.0)
         seen = self._observations("")
-        previous = encoder.states(seen) if self.fits and settings.stabilise else None
-        losses = self._fitter.update(self._replay, self.rng) if settings.method == "priors" else {}
+        previous = encoder.states(seen) if self.ready and settings.stabilise else None
+        losses = self._fitter.update(self._replay, self.rng) if settings.method != "untrained" else {}
         if settings.stabilise:
             encoder.matrix, encoder.offset = normalise_and_align(encoder.unaligned(seen), previous)
         if self.params.policy.reencode:
@@ -121,6 +160,7 @@ class AlternatingLearner(Learner):
         self.ready = True
 
     def prior_losses(self) -> dict[str, float]:
+        assert isinstance(self._fitter, PriorFitter)
         return self._fitter.score(self._replay, self.rng)
 
     def _observations(self, prefix: str) -> Observation:

@@ -1,7 +1,5 @@
 """Learns from an exploring drive: first where the robot is, then how to reach any point."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from srl_nav.errors import FitError
@@ -9,6 +7,7 @@ from srl_nav.experience.drive import Drive
 from srl_nav.experience.transition import Transition
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
+from srl_nav.training.checkpoint import Arrays, prefixed, under
 from srl_nav.training.drive_fitting import DriveFitter
 from srl_nav.training.learners.base import Learner, Progress
 
@@ -19,40 +18,48 @@ class PractisingLearner(Learner):
     def __init__(self, params: Params, progress: Progress) -> None:
         super().__init__(params, progress)
         self._fitter = DriveFitter(self.agent, self.rng, progress)
+        self.variables = self._fitter.variables
         self._observations: list[Observation] = []
         self._stretch: list[int] = []
         self._from_home: list[bool] = []  # for each stretch
-        self._previous: Transition | None = None
-        self._fitted_at = 0
+        self._before_fit: Arrays | None = None  # stands in for the state while a fit is unfinished
 
-    def observe(self, transition: Transition) -> None:
+    def record(self, transition: Transition) -> None:
         self.steps += 1
-        # After a restart there is no previous step, but the last saved scan shows whether this one follows.
-        resumed = self._observations and np.array_equal(
-            self._observations[-1].scan, transition.observation.scan
-        )
-        if transition.step == 0 or not (resumed or transition.follows(self._previous)):
+        # Step numbers would not show a pause, in which the robot may have been carried.
+        seen = self._observations
+        if transition.step == 0 or not (seen and np.array_equal(seen[-1].scan, transition.observation.scan)):
             self._from_home.append(transition.step == 0)
             self._append(transition.observation)
         self._append(transition.next_observation)
-        self._previous = transition
-        if self.steps % self.params.motion.refit_every == 0 and self.steps < self.params.training.steps:
+
+    def train(self, transition: Transition) -> None:
+        last = self.fits[-1]["step"] if self.fits else 0
+        # Each fit goes over the whole drive, so a fixed wait would make a long run's cost quadratic.
+        if last + max(self.params.motion.refit_every, last // 2) <= self.steps < self.params.training.steps:
             try:
                 self._fit()
             except FitError as error:  # more driving may cure it; if not, the last fit says so
                 self.fits.append({"step": self.steps, "error": str(error)})
+                self._before_fit = None
 
     def finish(self) -> None:
-        if self._fitted_at != self.steps:
-            self._fit()
+        self._fit()
 
-    def experience(self) -> dict[str, np.ndarray]:
+    def experience(self) -> Arrays:
         return self._drive().arrays() | {"from_home": np.array(self._from_home)} if self._stretch else {}
 
-    def restore(self, experience: Mapping[str, np.ndarray]) -> None:
-        drive = Drive.from_arrays(experience)
-        self._observations = [drive.observations.take(row) for row in range(len(drive.stretch))]
-        self._stretch, self._from_home = drive.stretch.tolist(), experience["from_home"].tolist()
+    def state(self) -> Arrays:
+        fitted = self._before_fit or super().state()
+        return fitted | {"steps": np.array(self.steps)} | prefixed("drive", self.experience())
+
+    def restore(self, state: Arrays) -> None:
+        super().restore(state)
+        self.steps = int(state["steps"])
+        if experience := under("drive", state):
+            drive = Drive.from_arrays(experience)
+            self._observations = [drive.observations.take(row) for row in range(len(drive.stretch))]
+            self._stretch, self._from_home = drive.stretch.tolist(), experience["from_home"].tolist()
 
     def _append(self, observation: Observation) -> None:
         self._observations.append(observation)
@@ -66,7 +73,11 @@ class PractisingLearner(Learner):
         if not starts:
             raise FitError("the first steps of the drive were lost, so home is unknown; start training again")
         effort = self.params.motion.refit_effort if self.ready else 1.0
+        self._before_fit = self._before_fit or super().state()
         self.ready = False  # until the encoder and Q match again
-        report = self._fitter.fit_encoder(self._drive(), starts, effort) | self._fitter.fit_policy(effort)
-        self.fits.append({"step": self.steps, **report})
-        self.ready, self._fitted_at = True, self.steps
+        if self.params.representation.frozen and not self.params.sees_true_pose:
+            report = {"placed": self._fitter.keep_encoder(self._drive())[1]}
+        else:
+            report = self._fitter.fit_encoder(self._drive(), starts, effort)
+        self.fits.append({"step": self.steps, **report, **self._fitter.fit_policy(effort)})
+        self.ready, self._before_fit = True, None

@@ -1,0 +1,19 @@
+"""The lines of JSON behind docs/results.md."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+RESULTS = Path(__file__).parents[1] / "docs" / "results"
+SEEDS = (0, 1, 2)
+
+
+def keep(suite: str, **row: Any) -> None:
+    print(json.dumps(row), flush=True)
+    with (RESULTS / f"{suite}.jsonl").open("a") as file:
+        print(json.dumps(row), file=file)
+
+
+def read_results(suite: str) -> list[dict[str, Any]]:
+    file = RESULTS / f"{suite}.jsonl"
+    return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []

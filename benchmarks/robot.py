@@ -1,0 +1,131 @@
+"""A simulated stock robot, driven over a bad link with clocks 30 s apart. It needs root and `faketime`.
+
+Usage: unshare --net python benchmarks/robot.py learn NEW_RUN | goals RUN WORLD LIDAR | faults RUN WORLD LIDAR
+"""
+
+import os
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from results import keep
+from wifi import Link, second_host
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "srl_nav_nodes" / "test"))
+
+from remote_graph import CRASHED, WORKSTATION, RemoteGraph, X, Y
+from std_srvs.srv import Trigger
+
+from srl_nav.geometry import from_frame, to_frame
+from srl_nav.sim.world import World, load_world
+from srl_nav.training.run_folder import Run
+from srl_nav_nodes.manager import ON_ROBOT
+
+GOALS, FAULTS = 50, 20
+RNG = np.random.default_rng(0)
+
+
+def new_goal(graph: RemoteGraph, world: World, at_least: float = 0.0) -> np.ndarray:
+    here = graph.now()[[X, Y]]
+    while True:
+        goal = to_frame(world.home, world.free_space.random_place(RNG, from_frame(world.home, here)))
+        if np.linalg.norm(goal - here) >= at_least:
+            return goal
+
+
+def robot_side(graph: RemoteGraph) -> tuple[float, int, int]:
+    """CPU seconds, and megabytes resident and proportional, of the guard, its standby and the preprocessor."""
+    pids = [str(graph.processes[name].pid) for name in ON_ROBOT]
+    pids += Path(f"/proc/{pids[0]}/task/{pids[0]}/children").read_text().split()
+    ticks = sum(int(field) for pid in pids for field in Path(f"/proc/{pid}/stat").read_text().split()[13:15])
+    lines = [
+        line.split() for pid in pids for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+    ]
+    resident, shared = (
+        sum(int(line[1]) for line in lines if line[0] == key) // 1024 for key in ("Rss:", "Pss:")
+    )
+    return ticks / os.sysconf("SC_CLK_TCK"), resident, shared
+
+
+class Meter:
+    def __init__(self, graph: RemoteGraph, link: Link) -> None:
+        self._read = lambda: np.array([time.monotonic(), link.bytes.value, *robot_side(graph)])
+        self._start = self._read()
+
+    def figures(self) -> dict[str, float]:
+        (seconds, sent, cpu, _, _), (*_, resident, proportional) = self._read() - self._start, self._read()
+        load = {"kb_per_s": round(sent / seconds / 1000, 1), "robot_cpu": round(cpu / seconds, 3)}
+        return {"minutes": round(seconds / 60, 1), **load, "rss_mb": resident, "pss_mb": proportional}
+
+
+def learn(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
+    graph.start_workstation(mode="train", run=run)
+    graph.node.destroy_subscription(graph.heartbeats)  # or its copies would count as traffic
+    graph.wait(lambda: graph.call(Trigger, "start").success or time.sleep(0.5), "the start")
+    meter = Meter(graph, link)
+    graph.processes["manager"].wait(30 * 60)
+    facts = {key: Run.open(run).manifest[key] for key in ("steps", "status")}
+    keep("robot", trial="learn", **facts, crashed=bool(graph.now()[CRASHED]), **meter.figures())
+
+
+def goals(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
+    graph.start_workstation(run=run)
+    graph.node.destroy_subscription(graph.heartbeats)
+    meter, drives = Meter(graph, link), [graph.drive_to(new_goal(graph, world)) for _ in range(GOALS)]
+    success = np.mean([miss <= 0.125 for _, miss in drives])
+    row = {
+        "world": world.path.stem,
+        "lidar": sys.argv[4],
+        "success": success,
+        "crashed": bool(graph.now()[CRASHED]),
+    }
+    keep(
+        "robot",
+        trial="goals",
+        **row,
+        arrived=np.mean([end == "arrived" for end, _ in drives]),
+        **meter.figures(),
+    )
+
+
+def faults(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
+    """Each lasts 3 s. The time to stop runs to the last stop, so moving again afterwards would show."""
+
+    def signalling(number: int, *names: str) -> None:
+        for name in names:
+            os.killpg(graph.processes[name].pid, number)
+
+    kinds = {
+        "link cut": lambda on: setattr(link.held, "value", on),
+        "workstation frozen": lambda on: signalling(signal.SIGSTOP if on else signal.SIGCONT, *WORKSTATION),
+        "lidar silent": lambda on: signalling(signal.SIGUSR1, "stock"),
+        "workstation killed": lambda on: (
+            signalling(signal.SIGKILL, *WORKSTATION) if on else graph.start_workstation(run=run)
+        ),
+    }
+    graph.start_workstation(run=run)
+    for name, fault in kinds.items():
+        delays = []
+        for _ in range(FAULTS):
+            graph.set_off(new_goal(graph, world, at_least=1.0))
+            time.sleep(RNG.uniform(0.0, 0.4))
+            began = time.monotonic()
+            fault(True)
+            time.sleep(3.0)
+            fault(False)
+            time.sleep(1.0)
+            delays.append(graph.stopped_after(began))
+        stops = {"median_s": round(float(np.median(delays)), 2), "worst_s": round(max(delays), 2)}
+        keep("robot", trial=name, times=FAULTS, **stops, crashed=bool(graph.now()[CRASHED]))
+
+
+if __name__ == "__main__":
+    trial, run, world, lidar = (*sys.argv[1:], "small", "lds02")[:4]
+    (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    other_clock = ["env", f"LD_PRELOAD={library}", "FAKETIME=+30", "DONT_FAKE_MONOTONIC=1"]
+    with second_host() as link, tempfile.TemporaryDirectory() as folder, RemoteGraph(folder) as graph:
+        graph.start_robot(world, lidar, prefix=[*link.prefix, *other_clock])
+        {"learn": learn, "goals": goals, "faults": faults}[trial](graph, link, run, load_world(world, 0.24))

@@ -1,0 +1,20 @@
+# A TurtleBot3 Burger, with the default recipe. It has no camera, so its room must have no symmetry.
+/**:
+  ros__parameters:
+    robot:
+      # The body sweeps 0.125 m, but the lidar is blind to 0.152 m behind the axle.
+      radius: 0.16
+      body_front: 0.038
+      body_back: 0.102
+      body_width: 0.14
+      wheel_separation: 0.16
+      max_speed: 0.22
+      max_turn_rate: 2.84
+      lidar_x: -0.032
+      lidar_z: 0.182
+    sim:
+      lidar: lds02
+    task:
+      speeds: [0.21, 0.21, 0.21, 0.1, 0.1, 0.1, 0.0, 0.0, 0.0, 0.0]
+    representation:
+      sensors: [lidar]

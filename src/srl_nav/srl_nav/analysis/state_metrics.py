@@ -1,0 +1,58 @@
+"""How many dimensions a state uses, and what they mean."""
+
+import warnings
+
+import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
+from sklearn.neighbors import NearestNeighbors
+from sklearn.neural_network import MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from srl_nav.geometry import pose_to_state
+
+COMPONENT_SHARE = 0.01
+_NEIGHBOURS = 5
+
+
+def principal_components(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The states along their principal axes, at least two, and the share of the variance on each."""
+    padded = np.pad(states.astype(float), ((0, 0), (0, max(0, 2 - states.shape[1]))))
+    with np.errstate(invalid="ignore", divide="ignore"):  # a collapsed state has no variance
+        pca = PCA(svd_solver="full").fit(padded)
+    return pca.transform(padded), np.nan_to_num(pca.explained_variance_ratio_)
+
+
+def component_count(shares: np.ndarray) -> int:
+    return int((shares >= COMPONENT_SHARE).sum())
+
+
+def correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """Pearson's, and zero for a constant."""
+    spread = first.std() * second.std()
+    return (
+        float(np.mean((first - first.mean()) * (second - second.mean())) / spread) if spread > 1e-12 else 0.0
+    )
+
+
+def knn_mse(states: np.ndarray, poses: np.ndarray, train: np.ndarray) -> float:
+    """The mean squared distance, m^2, from a held-out position to those of its nearest training states."""
+    count = min(_NEIGHBOURS, int(train.sum()))
+    rows = NearestNeighbors(n_neighbors=count).fit(states[train]).kneighbors(states[~train])[1]
+    return float(np.square(poses[train][rows, :2] - poses[~train, None, :2]).sum(axis=-1).mean())
+
+
+def probe_r2(states: np.ndarray, poses: np.ndarray, train: np.ndarray, linear: bool) -> dict[str, float]:
+    """R^2 of x, y and heading on the rows outside `train`."""
+    small = MLPRegressor((64,), learning_rate_init=0.01, max_iter=100, random_state=0)
+    regressor = make_pipeline(StandardScaler(), LinearRegression() if linear else small)
+    probe, targets = TransformedTargetRegressor(regressor, transformer=StandardScaler()), pose_to_state(poses)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        probe.fit(states[train].astype(float), targets[train].astype(float))
+    x, y, cos, sin = r2_score(targets[~train], probe.predict(states[~train]), multioutput="raw_values")
+    return {"x": float(x), "y": float(y), "heading": float(cos + sin) / 2}

@@ -1,0 +1,1 @@
+"""Gazebo Fortress as a second simulator."""

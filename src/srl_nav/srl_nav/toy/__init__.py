@@ -1,0 +1,1 @@
+"""Jonschkowski and Brock's three tasks, their method, and their baselines."""

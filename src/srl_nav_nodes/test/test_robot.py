@@ -1,0 +1,175 @@
+"""The robot's and the workstation's nodes around a simulated stock TurtleBot3, in real time."""
+
+import math
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from geometry_msgs.msg import Twist, TwistStamped
+from remote_graph import CRASHED, SPEED, TURN_RATE, WORKSTATION, RemoteGraph, X, Y
+from sensor_msgs.msg import LaserScan
+from srl_nav_interfaces.msg import Episode, Transition
+from std_msgs.msg import Bool
+from std_srvs.srv import SetBool, Trigger
+
+from srl_nav.training.run_folder import Run
+from srl_nav_nodes import qos
+from srl_nav_nodes.messages import twist
+
+
+@pytest.fixture(scope="module")
+def robot(tmp_path_factory):
+    with RemoteGraph(tmp_path_factory.mktemp("robot")) as graph:
+        graph.start_robot("small", "lds02", tracker=["tracker_pose"])
+        yield graph
+        assert not graph.now()[CRASHED]
+
+
+@pytest.fixture(scope="class")
+def driving(robot, trained_run):
+    robot.start_workstation(run=trained_run.path)
+    yield robot
+    robot.interrupt(*WORKSTATION)
+
+
+def far_corner(graph):
+    return tuple(-math.copysign(0.55, graph.now()[axis]) for axis in (X, Y))
+
+
+def stands_still(graph, seconds):
+    began = time.monotonic()
+    time.sleep(seconds)
+    return not graph.truth(began)[:, [SPEED, TURN_RATE]].any()
+
+
+def doctor(graph, *options):
+    command = [sys.executable, "-c", "from srl_nav.cli.app import main; main()", "doctor", "--robot"]
+    return subprocess.run(
+        [*command, "--namespace", graph.namespace, *options], capture_output=True, text=True
+    )
+
+
+class TestDriving:
+    def test_it_waits_for_a_goal_and_then_reaches_it(self, driving):
+        assert not driving.truth()[:, [SPEED, TURN_RATE]].any()
+        outcome, miss = driving.drive_to((0.5, -0.4))
+        assert outcome == Episode.ARRIVED
+        assert miss < 0.125
+
+    def test_a_frozen_workstation_stops_the_robot_for_good(self, driving):
+        driving.set_off(far_corner(driving))
+        frozen_at = time.monotonic()
+        for number, pause in ((signal.SIGSTOP, 2.5), (signal.SIGCONT, 1.5)):
+            for name in WORKSTATION:
+                driving.processes[name].send_signal(number)
+            time.sleep(pause)
+        assert driving.stopped_after(frozen_at) < 0.5
+        assert driving.episodes[-1].outcome == Episode.CANCELLED
+
+    def test_a_silent_lidar_stops_the_robot(self, driving):
+        driving.set_off(far_corner(driving))
+        silent_at = time.monotonic()
+        for pause in (2.5, 1.0):
+            driving.processes["stock"].send_signal(signal.SIGUSR1)
+            time.sleep(pause)
+        assert driving.stopped_after(silent_at) < 0.7
+
+    def test_the_emergency_stop_outlasts_the_guard_and_its_release_moves_nothing(self, driving):
+        button = driving.publisher(Bool, "emergency_stop")
+        driving.set_off(far_corner(driving))
+        pressed_at = time.monotonic()
+        button.publish(Bool(data=True))
+        button.publish(Bool(data=False))
+        time.sleep(0.7)
+        driving.kill("guard")
+        driving.start_on_robot("guard")
+        driving.wait(lambda: driving.state("guard") and driving.beats["guard"].held, "the latch to be read")
+        assert driving.call(SetBool, "set_emergency_stop", data=False).success
+        time.sleep(1.0)
+        assert driving.stopped_after(pressed_at) < 0.5
+
+    def test_a_joystick_takes_over_but_cannot_drive_into_a_wall(self, driving):
+        joystick = driving.publisher(Twist, "cmd_vel_joy")
+        driving.set_off(far_corner(driving))
+        began = time.monotonic()
+        while time.monotonic() - began < 1.0 or driving.now()[SPEED]:
+            joystick.publish(twist(-5.0, 0.0))
+            time.sleep(0.05)
+        assert driving.truth(began)[:, SPEED].min() == -0.26
+        assert 0.66 < abs(driving.now()[[X, Y]]).max() < 0.76
+        assert "joystick" in driving.episodes[-1].reason
+        time.sleep(0.5)
+        assert stands_still(driving, 1.0)
+        assert driving.drive_to((0.0, 0.0))[0] == Episode.ARRIVED
+
+    def test_doctor_passes_a_sound_graph_and_names_what_is_added_to_it(self, driving, trained_run):
+        sound = doctor(driving, "--run", trained_run.path)
+        assert sound.returncode == 0, sound.stdout + sound.stderr
+        node = driving.node
+        rival = (
+            node.create_publisher(TwistStamped, "goal_pose", 1),
+            node.create_publisher(Twist, "cmd_vel", 1),
+        )
+        reader = node.create_subscription(LaserScan, "scan", print, qos.RELIABLE)
+        said = doctor(driving)
+        node.destroy_subscription(reader), [node.destroy_publisher(each) for each in rival]
+        assert said.returncode == 1
+        for fault in (
+            "second publisher on cmd_vel",
+            "takes only reliable QoS",
+            "sends geometry_msgs/msg/TwistStamped",
+        ):
+            assert fault in said.stdout
+
+
+def start(graph):
+    graph.wait(lambda: graph.call(Trigger, "start").success or time.sleep(0.3), "the start to be taken")
+
+
+def test_learning_needs_a_start_and_a_resumed_run_keeps_its_steps_and_its_home(robot, tmp_path):
+    transitions = robot.record(Transition, "transition", qos.HISTORY)
+    for arguments in ({"mode": "train"}, {"resume": "true"}):
+        robot.start_workstation(run=tmp_path / "run", **arguments)
+        assert stands_still(robot, 1.0)
+        start(robot)
+        enough = len(transitions) + 5
+        robot.wait(lambda enough=enough: len(transitions) > enough, "steps")
+        assert robot.call(Trigger, "cancel").success
+        time.sleep(0.5)
+        robot.interrupt(*WORKSTATION)
+    run = Run.open(tmp_path / "run")
+    assert (run.simulator, run.manifest["steps"]) == ("robot", len(transitions))
+    assert run.load_arrays("drive")["from_home"].tolist() == [True, False]
+
+
+def test_the_thesis_recipe_is_rewarded_by_a_tracker_and_drives_home(robot, tmp_path):
+    transitions = robot.record(Transition, "transition", qos.HISTORY)
+    quick = "task.max_steps=3;task.speeds=0.15,0.15;task.turn_rates=0.1,-0.1;task.reward_scale=0.5"
+    robot.start_workstation(
+        mode="train",
+        run=tmp_path / "run",
+        params="thesis",
+        tracker="tracker_pose",
+        goal="2,0",
+        episodes=2,
+        set=quick,
+    )
+    start(robot)
+    robot.wait(lambda: robot.processes["manager"].poll() is not None, "training to end")
+    first, second = ([step.reward for step in transitions if step.episode == number] for number in (0, 1))
+    assert first[0] < first[-1] < 0
+    assert second[0] == pytest.approx(first[0], abs=0.15)  # so it began from home again
+    assert robot.processes["guard"].poll() is None
+
+
+def test_the_robot_s_side_needs_neither_tensorflow_nor_numba():
+    absent = (
+        "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'numba', 'scipy', 'gymnasium', 'PIL']))"
+    )
+    uses = (
+        "from srl_nav_nodes import guard, launching, preprocessor; launching.plan_robot({'params': 'burger'})"
+    )
+    assert subprocess.run([sys.executable, "-c", f"{absent}; {uses}"], env=os.environ).returncode == 0
