@@ -37,17 +37,18 @@ def new_goal(graph: RemoteGraph, world: World, at_least: float = 0.0) -> np.ndar
 
 
 def robot_side(graph: RemoteGraph) -> tuple[float, int, int]:
-    """CPU seconds, and megabytes resident and proportional, of the guard, its standby and the preprocessor."""
+    """CPU seconds, and megabytes resident and in use, of the guard, its standby and the preprocessor."""
     pids = [str(graph.processes[name].pid) for name in ON_ROBOT]
     pids += Path(f"/proc/{pids[0]}/task/{pids[0]}/children").read_text().split()
     ticks = sum(int(field) for pid in pids for field in Path(f"/proc/{pid}/stat").read_text().split()[13:15])
     lines = [
         line.split() for pid in pids for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
     ]
-    resident, shared = (
-        sum(int(line[1]) for line in lines if line[0] == key) // 1024 for key in ("Rss:", "Pss:")
+    resident, own = (
+        np.array([int(line[1]) for line in lines if line[0] == key]) for key in ("Rss:", "Anonymous:")
     )
-    return ticks / os.sysconf("SC_CLK_TCK"), resident, shared
+    in_use = own.sum() + (resident - own).max()  # the three map the same libraries
+    return ticks / os.sysconf("SC_CLK_TCK"), resident.sum() // 1024, in_use // 1024
 
 
 class Meter:
@@ -56,9 +57,9 @@ class Meter:
         self._start = self._read()
 
     def figures(self) -> dict[str, float]:
-        (seconds, sent, cpu, _, _), (*_, resident, proportional) = self._read() - self._start, self._read()
+        (seconds, sent, cpu, _, _), (*_, resident, in_use) = self._read() - self._start, self._read()
         load = {"kb_per_s": round(sent / seconds / 1000, 1), "robot_cpu": round(cpu / seconds, 3)}
-        return {"minutes": round(seconds / 60, 1), **load, "rss_mb": resident, "pss_mb": proportional}
+        return {"minutes": round(seconds / 60, 1), **load, "rss_mb": resident, "in_use_mb": in_use}
 
 
 def learn(graph: RemoteGraph, link: Link, run: str, world: World) -> None:

@@ -2,6 +2,8 @@
 # These are the schema's defaults. Copy the file to change them; docs/parameters.md lists every key.
 /**:
   ros__parameters:
+    sim:
+      randomise: background,camera
     task:
       start: random
       goal: random

@@ -1,12 +1,29 @@
 """Small worlds and settings that the tests share."""
 
+import sys
 from pathlib import Path
 
-from srl_nav.sim.world import World
+from srl_nav.params.loading import load_params
+from srl_nav.sim.world import World, load_world
 from srl_nav.sim.world_file import WorldFile
 
 QUICK = {"training.steps": 600, "training.check_episodes": 0, "motion.batches": 600, "practice.updates": 1500}
 TINY = {"training.steps": 200, "training.check_episodes": 0, "motion.batches": 250, "practice.updates": 50}
+BRIEF = {
+    "training.episodes": 4,
+    "training.check_episodes": 0,
+    "task.max_steps": 12,
+    "policy.batch_size": 16,
+    "representation.update_every": 2,
+    "representation.batches": 3,
+}
+COMMAND = [sys.executable, "-c", "from srl_nav.cli.app import main; main()"]
+
+
+def train_briefly(out, world="small", on_step=lambda training: None, **settings):
+    from srl_nav.training.loop import train
+
+    return train(load_world(world, 0.24), load_params("thesis", "small", BRIEF | settings), out, on_step)
 
 
 def as_options(settings):

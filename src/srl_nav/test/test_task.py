@@ -11,7 +11,7 @@ from srl_nav.task.actions import action_commands
 from srl_nav.task.errand import Errand
 from srl_nav.task.lidar_aid import avoiding_turn
 from srl_nav.task.rewards import bearing_reward, distance_reward
-from srl_nav.task.safety import STOP, CommandGuard
+from srl_nav.task.safety import STOP
 from srl_nav.task.seeds import Purpose, episode_seed
 
 THESIS = load_params("thesis")
@@ -41,16 +41,6 @@ def test_epsilon_is_the_share_of_random_actions_and_all_are_random_before_the_fi
 def test_training_never_gets_a_scored_episode_s_seed():
     assert episode_seed(Purpose.TRAINING, 2**31 - 1, 2**30 - 1) < episode_seed(Purpose.CHECK, 0, 0)
     assert episode_seed(Purpose.CHECK, 2**31 - 1, 2**30 - 1) < episode_seed(Purpose.EVALUATION, 0, 0)
-
-
-def test_a_command_expires_by_the_age_of_its_observation():
-    guard = CommandGuard(THESIS)
-    assert not guard.offer(9.0, -9.0, age=0.3, now=10.0)
-    assert guard.command == (0.26, -1.82)
-    assert guard.offer(0.1, 0.0, age=0.38, now=10.01) == "a command arrived after a newer one"
-    assert not guard.expire(10.09)
-    assert guard.expire(10.11)
-    assert guard.command == STOP
 
 
 def test_an_errand_arrives_or_gives_up_with_the_reason():

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
+from rooms import train_briefly
 
 import srl_nav
 from srl_nav.errors import FitError, InputError
@@ -17,19 +18,6 @@ from srl_nav.training.loop import train
 from srl_nav.training.model import Model
 from srl_nav.training.run_folder import Run
 from srl_nav.training.trial import summarise
-
-BRIEF = {
-    "training.episodes": 4,
-    "training.check_episodes": 0,
-    "task.max_steps": 12,
-    "policy.batch_size": 16,
-    "representation.update_every": 2,
-    "representation.batches": 3,
-}
-
-
-def train_briefly(out, world="small", on_step=lambda training: None, **settings):
-    return train(load_world(world, 0.24), load_params("thesis", "small", BRIEF | settings), out, on_step)
 
 
 def test_a_small_task_is_really_learned(tmp_path):
@@ -60,6 +48,8 @@ def test_a_seed_repeats_exactly(tmp_path):
         ({"representation.sensors": "lidar", "task.action_mode": "setpoint", "task.reward": "bearing"}, True),
         ({"representation.stabilise": True, "policy.reencode": True, "policy.n_step": 3}, True),
         ({"representation.method": "end_to_end", "task.goal": "random"}, True),
+        ({"representation.method": "pca"}, True),
+        ({"representation.method": "autoencoder"}, True),
         ({"representation.method": "untrained"}, False),
     ],
 )

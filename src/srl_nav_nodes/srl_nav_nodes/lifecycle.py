@@ -22,6 +22,7 @@ from srl_nav_nodes import qos
 from srl_nav_nodes.parameters import NodeParameters, Settings
 
 HEARTBEAT_PERIOD = 0.25
+_LOG_AGAIN = 10.0  # s
 
 
 class Job:
@@ -47,6 +48,7 @@ class SrlNode(LifecycleNode):
         self._job: Job | None = None
         self._releases: list[Callable[[], Any]] = []
         self._node_parameters = NodeParameters(self)
+        self._logged: dict[str, float] = {}
         self.active = False
         self.exit_status: int | None = None
         self.status = Heartbeat(node=name, instance=secrets.randbits(63))
@@ -77,9 +79,13 @@ class SrlNode(LifecycleNode):
             self._diagnostics.publish(report)
 
     def report(self, fault: str) -> None:
-        """Log a fault once, and pass it to the manager. An empty one clears it."""
+        """Log a fault, though not each time that it comes and goes, and pass it on. An empty one clears it."""
         if fault and fault != self.status.fault:
-            self.get_logger().error(fault)
+            now = time.monotonic()
+            self._logged = {text: at for text, at in self._logged.items() if now - at < _LOG_AGAIN}
+            if fault not in self._logged:
+                self._logged[fault] = now
+                self.get_logger().error(fault)
         self.status.fault = fault
 
     def publisher(self, kind: type, topic: str, profile: QoSProfile) -> Any:
@@ -90,7 +96,13 @@ class SrlNode(LifecycleNode):
         return publisher
 
     def subscribe(
-        self, kind: type, topic: str, callback: Callable, profile: QoSProfile, always: bool = False
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable,
+        profile: QoSProfile,
+        always: bool = False,
+        raw: bool = False,
     ) -> Any:
         """With `always`, messages count while inactive too, as latched ones come only once."""
         subscription = self.create_subscription(
@@ -99,6 +111,7 @@ class SrlNode(LifecycleNode):
             lambda msg: self._call(always, callback, msg),
             profile,
             event_callbacks=qos.subscription_events(topic),
+            raw=raw,
         )
         self._releases.append(lambda: self.destroy_subscription(subscription))
         return subscription

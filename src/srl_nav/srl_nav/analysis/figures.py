@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
-from sklearn.decomposition import PCA
 
 from srl_nav.analysis.plan import draw_plan
+from srl_nav.analysis.state_metrics import principal_components
 from srl_nav.geometry import from_frame
 from srl_nav.params.loading import override
 from srl_nav.params.schema import Params
@@ -47,26 +48,28 @@ def draw_world(world: World, params: Params, out: Path) -> None:
     figure.savefig(out, dpi=100)
 
 
-def draw_trials(world: World, params: Params, trials: list[Trial], title: str, out: Path) -> None:
-    """Paths on the plan, and the states along all of them coloured by the true position."""
-    figure = Figure(figsize=(14, 4.8), layout="constrained")
-    figure.suptitle(title)
-    plan, *state_axes = figure.subplots(1, 3)
-    draw_plan(plan, world)
+def draw_paths(trials: list[Trial], plan: Axes) -> None:
     for trial in trials[:_PATHS_DRAWN]:
         path, colour = np.array(trial.poses)[:, :2], _OUTCOME_COLOURS[trial.outcome]
         plan.plot(*path.T, color=colour, linewidth=1, marker="o", markersize=3, markevery=[0])
         plan.plot(*trial.goal, marker="*", color="black", markersize=6)
     plan.set_title("Paths from dot to star; green arrived")
 
+
+def draw_trials(world: World, params: Params, trials: list[Trial], title: str, out: Path) -> None:
+    """Paths on the plan, and the states along all of them coloured by the true position."""
+    figure = Figure(figsize=(14, 4.8), layout="constrained")
+    figure.suptitle(title)
+    plan, *state_axes = figure.subplots(1, 3)
+    draw_plan(plan, world)
+    draw_paths(trials, plan)
+
     poses = np.concatenate([trial.poses[:-1] for trial in trials])
     states = np.concatenate([trial.states for trial in trials])
     labels = ("state x (m)", "state y (m)")
     if not params.state_is_pose:
         labels = ("first principal component", "second principal component")
-        # The zeros give PCA two rows and two columns, however small the state or short the trial.
-        padded = np.pad(states, ((0, int(len(states) < 2)), (0, 1)))
-        states = PCA(2, svd_solver="full").fit_transform(padded)[: len(poses)]
+        states, _ = principal_components(states)
     for axes, name, truth in zip(state_axes, "xy", poses.T, strict=False):
         dots = axes.scatter(states[:, 0], states[:, 1], c=truth, s=4, rasterized=True)
         figure.colorbar(dots, label=f"true {name} (m)")

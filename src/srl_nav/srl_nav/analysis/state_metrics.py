@@ -21,10 +21,10 @@ _NEIGHBOURS = 5
 
 def principal_components(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The states along their principal axes, at least two, and the share of the variance on each."""
-    padded = np.pad(states.astype(float), ((0, 0), (0, max(0, 2 - states.shape[1]))))
+    padded = np.pad(states.astype(float), [(0, max(0, 2 - size)) for size in states.shape])
     with np.errstate(invalid="ignore", divide="ignore"):  # a collapsed state has no variance
         pca = PCA(svd_solver="full").fit(padded)
-    return pca.transform(padded), np.nan_to_num(pca.explained_variance_ratio_)
+    return pca.transform(padded)[: len(states)], np.nan_to_num(pca.explained_variance_ratio_)
 
 
 def component_count(shares: np.ndarray) -> int:
@@ -48,7 +48,7 @@ def knn_mse(states: np.ndarray, poses: np.ndarray, train: np.ndarray) -> float:
 
 def probe_r2(states: np.ndarray, poses: np.ndarray, train: np.ndarray, linear: bool) -> dict[str, float]:
     """R^2 of x, y and heading on the rows outside `train`."""
-    small = MLPRegressor((64,), learning_rate_init=0.01, max_iter=100, random_state=0)
+    small = MLPRegressor(hidden_layer_sizes=(64,), learning_rate_init=0.01, max_iter=100, random_state=0)
     regressor = make_pipeline(StandardScaler(), LinearRegression() if linear else small)
     probe, targets = TransformedTargetRegressor(regressor, transformer=StandardScaler()), pose_to_state(poses)
     with warnings.catch_warnings():

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from srl_nav.cli import collect, doctor, encode, evaluate, fit, study, swap, train, world
+from srl_nav.cli import bench, collect, doctor, encode, evaluate, fit, report, study, swap, train, world
 from srl_nav.errors import SrlNavError
 
 app = typer.Typer(
@@ -21,7 +21,9 @@ app.command("fit-encoder")(fit.fit_encoder)
 app.command("fit-policy")(fit.fit_policy)
 app.command("encode")(encode.encode)
 app.command("swap")(swap.swap)
+app.command("bench")(bench.bench)
 app.command("doctor")(doctor.doctor)
+app.command("report")(report.report)
 app.command("study")(study.study)
 app.add_typer(world.app, name="world")
 

@@ -98,6 +98,8 @@ def fit_policy(
         model, score = offline.fit_policy(data, source, resolved, display.show)
     run = Run.create(out, resolved, world=None, sim="bags")
     run.save_model(model)
+    if resolved.practises:
+        run.save_arrays("drive", data.arrays())
     run.note(status="complete", score=score)
     print(f"{score}\nSaved {out}")
 

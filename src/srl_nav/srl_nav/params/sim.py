@@ -41,7 +41,7 @@ class SimParams(Section):
     )
     command_delay: float = Field(0.0, ge=0.0, le=2.0, description="From a command to the motors, s")
     randomise: Annotated[str, Names] = Field(
-        "none", description=f"What varies in training: none, or any of {', '.join(VARIATIONS)}"
+        "background,camera", description=f"What varies in training: none, or any of {', '.join(VARIATIONS)}"
     )
 
     @field_validator("randomise")

@@ -1,6 +1,5 @@
 """Reduces a camera frame of any size to the encoder's."""
 
-import cv2
 import numpy as np
 
 from srl_nav.errors import InputError
@@ -12,8 +11,12 @@ PATCHES = 8  # a side: enough to tell one part of a room from another
 
 def reduce_image(rgb: np.ndarray) -> np.ndarray:
     """Average an RGB frame down to 32x24."""
+    import cv2  # here, since the guard shares this package and its computer has little memory
+
     if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
         raise InputError(f"image: expected height x width x 3 of uint8, not {rgb.shape} of {rgb.dtype}")
+    if rgb.shape == IMAGE_SHAPE:
+        return rgb
     return cv2.resize(rgb, (IMAGE_WIDTH, IMAGE_HEIGHT), interpolation=cv2.INTER_AREA)
 
 

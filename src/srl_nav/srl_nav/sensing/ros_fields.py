@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from srl_nav.sensing.decoding import decode_compressed, decode_raw
 from srl_nav.sensing.image import IMAGE_SHAPE
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import RawScan
@@ -35,6 +34,8 @@ def raw_scan(scan: Any) -> RawScan:
 
 def rgb_of(image: Any) -> np.ndarray:
     """From a `sensor_msgs/Image` or `CompressedImage`."""
+    from srl_nav.sensing.decoding import decode_compressed, decode_raw  # it loads OpenCV
+
     data = np.frombuffer(image.data, np.uint8)
     if hasattr(image, "format"):
         return decode_compressed(data, image.format)

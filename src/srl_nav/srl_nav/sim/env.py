@@ -78,9 +78,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, dict]:
         super().reset(seed=seed)
-        given = self._checked_options(options or {})
-        goal_choice = self.world.home[:2] if self._roam else given.get("goal", self._goal)
-        pose, goal = self.world.place(self.np_random, given.get("pose", self._start), goal_choice)
+        pose, goal = self.placement(self.np_random, options or {})
         self.simulator.reset(pose, self.np_random)
         self._episode = Episode(self.params.task, None if self._roam else goal, self.world.diagonal)
         self._home_goal = to_frame(self.world.home, goal).astype(np.float32)
@@ -97,6 +95,12 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         if outcome:
             info["outcome"] = outcome
         return self._observe(), reward, outcome in ("success", "crash"), outcome == "timeout", info
+
+    def placement(self, rng: np.random.Generator, options: dict[str, Any]) -> tuple[tuple, tuple]:
+        """An episode's start pose and goal."""
+        given = self._checked_options(options)
+        goal = self.world.home[:2] if self._roam else given.get("goal", self._goal)
+        return self.world.place(rng, given.get("pose", self._start), goal)
 
     def render(self) -> Any:
         return self._frame if self.render_mode == "rgb_array" else None

@@ -89,10 +89,9 @@ def render_camera(
     horizon = min(max(height / 2 + focal * math.tan(pitch), 1.0), height - 1.0)  # good for a small tilt
     cos, sin = math.cos(yaw), math.sin(yaw)
     shapes = _in_view(shapes, x, y, cos, sin, math.tan(fov / 2))
-    image = np.empty((height, width, 3), np.uint8)
-    sums = np.empty((height, 3), np.float32)
+    # Each row holds its difference from the row above, so a plain stretch costs the same however tall.
+    changes = np.zeros((height + 2, width * 3), np.float32)
     for column in range(width):
-        sums[:] = 0
         for ray in range(_RAYS_PER_COLUMN):
             # The ray is one unit long along the optical axis, so a hit's parameter is its depth.
             left = (width / 2 - column - (ray + 0.5) / _RAYS_PER_COLUMN) / focal
@@ -104,26 +103,38 @@ def render_camera(
                     break
                 top, base = horizon - focal * (shapes[hit, HEIGHT] - z) / depth, horizon + focal * z / depth
                 if base < painted and not leaving:  # inside a solid, its lid hides the floor
-                    _paint(sums, texels, _FLOOR, 1, base, painted, 0.0, 1.0)
+                    _paint(changes, 3 * column, texels, _FLOOR, 1, base, painted, 0.0, 1.0)
                     painted = base
                 if top < painted:
                     columns, rows = int(shapes[hit, COLUMNS]), int(shapes[hit, ROWS])
                     first = int(shapes[hit, TEXELS]) + rows * min(int(across * columns), columns - 1)
-                    _paint(sums, texels, first, rows, max(top, 0.0), painted, top, base)
+                    _paint(changes, 3 * column, texels, first, rows, max(top, 0.0), painted, top, base)
                     painted = top
             if painted > horizon:
-                _paint(sums, texels, _FLOOR, 1, horizon, painted, 0.0, 1.0)
+                _paint(changes, 3 * column, texels, _FLOOR, 1, horizon, painted, 0.0, 1.0)
             if painted > 0:
                 first, rows = 0, min(len(backdrop), BACKDROP_ROWS)
                 if rows > 1:
                     around = math.atan2(ray_y, ray_x) / (2 * math.pi) + 0.5
                     first = rows * min(int(around * BACKDROP_COLUMNS), BACKDROP_COLUMNS - 1)
-                _paint(sums, backdrop, first, rows, 0.0, min(painted, horizon), 0.0, horizon)
-        for row in range(height):
-            for channel in range(3):
-                value = sums[row, channel] * gain[channel] / _RAYS_PER_COLUMN
-                value += noise[(column * height + row) * 3 + channel]
-                image[row, column, channel] = int(min(max(value + 0.5, 0.0), 255.0))
+                _paint(changes, 3 * column, backdrop, first, rows, 0.0, min(painted, horizon), 0.0, horizon)
+    return _develop(changes, gain / np.float32(_RAYS_PER_COLUMN), noise).reshape(height, width, 3)
+
+
+@njit(cache=True, fastmath=True)
+def _develop(changes: np.ndarray, gain: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """Sums the rows up into pixels. Every inner loop runs along memory, so that it is vectorised."""
+    height, values = changes.shape[0] - 2, changes.shape[1]
+    image, sums = np.empty((height, values), np.uint8), np.zeros(values, np.float32)
+    gains = np.empty(values, np.float32)
+    for index in range(values):
+        gains[index] = gain[index % 3]
+    for row in range(height):
+        row_noise = noise[row * values : (row + 1) * values]
+        for index in range(values):
+            sums[index] += changes[row, index]
+            value = sums[index] * gains[index] + row_noise[index] + np.float32(0.5)
+            image[row, index] = np.int32(min(max(value, np.float32(0)), np.float32(255)))
     return image
 
 
@@ -195,7 +206,8 @@ def _next_hit(
 
 @njit(cache=True, error_model="numpy", inline="always")
 def _paint(
-    sums: np.ndarray,
+    changes: np.ndarray,
+    column: int,
     texels: np.ndarray,
     first: int,
     rows: int,
@@ -205,16 +217,22 @@ def _paint(
     base: float,
 ) -> None:
     """Add a picture's column, stretched from `top` to `base`, to the pixels from `upper` to `lower`."""
+    if rows == 1:
+        for edge, sign in ((upper, 1.0), (lower, -1.0)):
+            row = int(edge)
+            below = np.float32(sign * (edge - row))
+            for channel in range(3):
+                changes[row, column + channel] += (np.float32(sign) - below) * texels[first, channel]
+                changes[row + 1, column + channel] += below * texels[first, channel]
+        return
     stretch = rows / (base - top)
     for row in range(int(upper), math.ceil(lower)):
         start, end = max(upper, row), min(lower, row + 1.0)
-        if rows == 1:
-            for channel in range(3):
-                sums[row, channel] += np.float32(end - start) * texels[first, channel]
-            continue
         highest = min(int((start - top) * stretch), rows - 1)
         lowest = min(max(int((end - top) * stretch - 0.5), highest), rows - 1)
         weight = np.float32((end - start) / (lowest - highest + 1))
         for channel in range(3):
             above = texels[first + highest - 1, channel] if highest else np.float32(0)
-            sums[row, channel] += weight * (texels[first + lowest, channel] - above)
+            value = weight * (texels[first + lowest, channel] - above)
+            changes[row, column + channel] += value
+            changes[row + 1, column + channel] -= value

@@ -10,8 +10,9 @@ import socket
 import tempfile
 import threading
 import zipfile
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from srl_nav.errors import SrlNavError
@@ -26,20 +27,35 @@ class LocalCores:
 
     def __init__(self, slots: int | None) -> None:
         self.slots = slots or len(os.sched_getaffinity(0))
-        self._thread = threading.local()
+        self._thread, self._lock = threading.local(), threading.Lock()
+        self._workers: list[BaseProcess] = []
+        self._closed = False
 
     def run(self, job: Job, folder: Path, start: Model | None) -> None:
-        if not hasattr(self._thread, "pool"):
-            self._thread.pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
         try:
-            self._thread.pool.submit(_work, job, folder, start).result()
-        except BrokenProcessPool:
-            del self._thread.pool
-            raise SrlNavError("its process was killed, perhaps for want of memory") from None
+            self._thread.pipe = getattr(self._thread, "pipe", None) or self._start_worker()
+            self._thread.pipe.send((job, folder, start))
+            failure = self._thread.pipe.recv()
+        except (EOFError, OSError):
+            self._thread.pipe, failure = None, "its process was killed, perhaps for want of memory"
+        if failure:
+            raise SrlNavError(failure)
 
     def close(self) -> None:
-        for process in multiprocessing.active_children():
-            process.kill()  # an unfinished run goes on from its checkpoint
+        with self._lock:
+            self._closed = True
+        for worker in self._workers:
+            worker.kill()  # an unfinished run goes on from its checkpoint
+            worker.join()
+
+    def _start_worker(self) -> Connection:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        with self._lock, theirs:
+            if not self._closed:
+                self._workers.append(context.Process(target=_serve, args=(theirs,)))
+                self._workers[-1].start()
+        return ours
 
 
 class RayCluster:
@@ -85,15 +101,22 @@ def _require_listening(address: str) -> None:
         ) from None
 
 
-def _end_with_parent() -> None:
-    def watch() -> None:
+def _serve(pipe: Connection) -> None:
+    def end_with_parent() -> None:
         parent = multiprocessing.parent_process()
         assert parent
         parent.join()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    with suppress(EOFError):
+        while task := pipe.recv():
+            try:
+                _work(*task)
+                pipe.send("")
+            except Exception as error:  # one failed run must not end the rest
+                pipe.send(str(error) if isinstance(error, SrlNavError) else repr(error))
 
 
 def _work(job: Job, folder: Path, start: Model | None) -> None:

@@ -1,0 +1,38 @@
+"""A run in a few plain sentences."""
+
+from srl_nav.analysis.report.analysis import Analysis
+
+
+def verdict(analysis: Analysis) -> tuple[str, str]:
+    """A grade, which is good, fair, poor or unknown, and the sentences."""
+    figures, manifest, task = analysis.figures, analysis.run.manifest, analysis.params.task
+    unfinished = (
+        "" if manifest["status"] == "complete" else f" Training is not complete: {manifest['status']}."
+    )
+    if not analysis.run.has_model:
+        return (
+            "poor",
+            f"There is no agent: {manifest.get('error', 'training has not reached its first fit')}.",
+        )
+    if "success" not in figures:
+        placed = (
+            f" It places {figures['views placed']:.0%} of its own views." if "views placed" in figures else ""
+        )
+        return (
+            "unknown",
+            f"There is no true pose to score it by.{placed} {manifest.get('score', '')}{unfinished}",
+        )
+    success = figures["success"]
+    grade = "good" if success >= 0.9 else "fair" if success >= 0.5 else "poor"
+    opening = {
+        "good": "It has learned the task",
+        "fair": "It is unreliable",
+        "poor": "It has not learned the task",
+    }
+    text = (
+        f"{opening[grade]}: from a {task.start} start it reaches a {task.goal} goal in {success:.1%} of "
+        f"{len(analysis.trials)} unseen episodes, and crashes in {figures['crash']:.1%}."
+    )
+    if task.start == task.goal == "fixed":
+        text += " From one start to one goal an untrained encoder can do as well, so see the probes."
+    return grade, text + unfinished

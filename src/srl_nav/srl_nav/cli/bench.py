@@ -1,0 +1,47 @@
+"""`srl-nav bench`."""
+
+import multiprocessing
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+import typer
+
+
+def bench(
+    race_limit: Annotated[
+        float, typer.Option(min=0, help="Seconds that each side has to learn `small`; 0 skips that race.")
+    ] = 300,
+    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The race's training seed.")] = 0,
+) -> None:
+    """Measure our speed beside ir-sim's and Stable-Baselines3's, on the same cores."""
+    from srl_nav.bench import ours, peers
+
+    has_irsim, has_sb3 = find_spec("irsim"), find_spec("stable_baselines3")
+    if not (has_irsim and has_sb3):
+        print('For the peers\' figures, run: pip install ".[bench]"')
+    their_steps = _alone(peers.simulator_steps) if has_irsim else None
+    _show("Simulator steps a second", _alone(ours.simulator_steps), "ir-sim", their_steps)
+    _show("The same, as a vector environment", _alone(ours.vector_steps), "ir-sim", their_steps)
+    _show("Q updates a second", _alone(ours.q_updates), "SB3", _alone(peers.q_updates) if has_sb3 else None)
+    print(f"--help: {ours.help_seconds():.2f} s", flush=True)
+    if not race_limit:
+        return
+    finish, delay = _alone(ours.race, seed, race_limit)
+    print(f"Observation to action: {delay:.2f} ms", flush=True)
+    theirs = _alone(peers.race, seed, race_limit) if has_sb3 else None
+    _show("Robot steps to 90%", finish.steps, "SB3", theirs and theirs.steps)
+    _show("Seconds to 90%", finish.seconds, "SB3", theirs and theirs.seconds)
+    print(f"Best check: {finish.success:.0%}" + (f"; SB3 {theirs.success:.0%}" if theirs else ""))
+
+
+def _alone(measure: Callable[..., Any], *arguments: Any) -> Any:
+    """In a fresh process, so that TensorFlow and PyTorch never share one."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(measure, *arguments).result()
+
+
+def _show(work: str, figure: float, peer: str, theirs: float | None) -> None:
+    beside = f"; {peer} {theirs:,.0f}; ratio {figure / theirs:.2f}" if theirs else ""
+    print(f"{work}: {figure:,.0f}{beside}", flush=True)

@@ -1,0 +1,29 @@
+"""A simulated robot behind the guard, faster than real time."""
+
+import numpy as np
+
+from srl_nav.sim.collision import clearance
+from srl_nav.sim.simulator import Simulator
+from srl_nav.task.safety import CommandGuard
+
+TICK = 0.04
+
+
+def drive_wildly(world, params, steps, seed):
+    """Random and full-speed commands, with scans that are one sweep old. Returns the robot and its least clearance."""
+    rng, robot, guard = np.random.default_rng(seed), Simulator(world, params), CommandGuard(params)
+    robot.reset(world.home, rng)
+    swept, least = robot.scan(), np.inf
+    limits = np.array([params.robot.max_speed, params.robot.max_turn_rate])
+    for tick in range(steps * 15):
+        now = tick * TICK
+        if tick % 5 == 0:
+            guard.see(swept, now, now)
+            swept = robot.scan()
+        if tick % 15 == 0 and (not tick or rng.random() < 0.4):
+            flat_out = (rng.choice([-9, 9, 9]), rng.choice([-9, 0, 0, 0, 9]))
+            wish = flat_out if rng.random() < 0.5 else tuple(rng.uniform(-limits, limits))
+        guard.offer(*map(float, wish), now, now)
+        robot.drive(*guard.decide(now).command, TICK)
+        least = min(least, clearance(world.scene.shapes, *robot.pose[:2]))
+    return robot, least
