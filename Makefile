@@ -2,40 +2,64 @@ SHELL := bash
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements/constraints.txt
-COLCON := python -m colcon
-TOOLS := .venv/.tools-$(or $(ROS_DISTRO),wheels)
+COLCON := source tools/activate.bash && python -m colcon
+TEST := test --base-paths src --executor sequential --return-code-on-test-failure
+ROS := .venv/.ros-$(or $(ROS_DISTRO),wheels)
+CONDA ?= $(firstword $(shell type -P micromamba mamba conda))
 DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: demo setup lint test
+.PHONY: demo setup robot gazebo lint test
 
 demo: .venv/.library
 	$(BIN)/srl-nav train --world obstacle --steps 2000 --out $(DEMO)
 	$(BIN)/srl-nav eval $(DEMO) --picture $(DEMO)/paths.png --animation $(DEMO)/tour.gif
 	@echo "Open $(DEMO)/paths.png and $(DEMO)/tour.gif"
 
-setup: $(TOOLS)
-	source tools/activate.bash && $(COLCON) build --base-paths src
+setup: .venv/.dev $(ROS)
+	$(COLCON) build --base-paths src
 
-lint: $(TOOLS)
+# For the robot's Raspberry Pi: no TensorFlow and no Numba.
+robot: $(ROS)
+	$(PIP) --requirement requirements/robot.txt
+	$(PIP) --no-deps --editable .
+	$(COLCON) build --base-paths src --executor sequential
+
+gazebo: .venv/.library .venv/gazebo
+	$(BIN)/python -m srl_nav.sim.gazebo.install
+
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The nodes' tests mostly wait in real time, so the library's run beside them, and give way.
 test: setup lint
-	source tools/activate.bash && $(COLCON) test --base-paths src --executor sequential \
-		--event-handlers console_direct+ --return-code-on-test-failure
+	(renice -n 10 $$BASHPID >/dev/null; $(COLCON) --log-base log/library $(TEST) \
+		--packages-select srl_nav --event-handlers console_cohesion+) & library=$$!; \
+	$(COLCON) $(TEST) --packages-skip srl_nav --event-handlers console_direct+; nodes=$$?; \
+	wait $$library && test $$nodes = 0
 
-.venv/.library: pyproject.toml requirements/constraints.txt
-	test -d .venv || $(PYTHON) -m venv .venv
+.venv/.created:
+	$(PYTHON) -m venv .venv
 	$(PIP) --upgrade pip
+	touch $@
+
+.venv/.library: pyproject.toml requirements/constraints.txt | .venv/.created
 	$(PIP) --editable .
 	touch $@
 
-$(TOOLS): .venv/.library requirements/ros-wheels.txt
+.venv/.dev: .venv/.library
 	$(PIP) --editable '.[dev]'
+	touch $@
+
+.venv/gazebo: | .venv/.created
+	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda, or Fortress itself: see docs/gazebo.md"; false; }
+	$(CONDA) create --yes --quiet --prefix $(abspath $@) --override-channels --channel conda-forge libignition-gazebo6=6.16
+
+$(ROS): requirements/ros-wheels.txt | .venv/.created
 ifdef ROS_DISTRO
-	@test ! -e .venv/.tools-wheels || { echo "Remove .venv, build and install: they hold the ROS wheels"; false; }
+	@test ! -e .venv/.ros-wheels || { echo "Remove .venv, build and install: they hold the ROS wheels"; false; }
 	@# ROS keeps some of its Python packages in the system's folders.
 	sed -i 's/^include-system-site-packages.*/include-system-site-packages = true/' .venv/pyvenv.cfg
 	$(PIP) colcon-common-extensions

@@ -1,4 +1,4 @@
-"""The graph's speed over real DDS, on loopback. Usage: python benchmarks/graph_speed.py RUN"""
+"""The graph over real DDS, on loopback. Usage: python benchmarks/graph_speed.py RUN lockstep|latency|memory"""
 
 import sys
 import tempfile
@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from results import keep
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "srl_nav_nodes" / "test"))
 
@@ -46,6 +47,25 @@ def latency(run: str) -> None:
     )
 
 
+def memory(run: str) -> None:
+    """Each node's resident megabytes, every 10,000 lockstep steps."""
+    with tempfile.TemporaryDirectory() as folder, Graph(folder) as graph:
+        episodes = graph.record(Episode, "episode")
+        graph.node.destroy_subscription(graph.heartbeats)
+        graph.launch(mode="drive", run=run, episodes=100_000)
+        for steps in (1000, *range(10_000, 100_001, 10_000)):
+            while sum(episode.steps for episode in episodes) < steps:
+                time.sleep(2.0)
+            pages = {
+                name: Path(f"/proc/{each.pid}/statm").read_text().split()[1]
+                for name, each in graph.processes.items()
+            }
+            keep(
+                "graph_memory",
+                steps=steps,
+                **{name: round(int(count) / 256, 1) for name, count in pages.items()},
+            )
+
+
 if __name__ == "__main__":
-    lockstep(sys.argv[1])
-    latency(sys.argv[1])
+    {"lockstep": lockstep, "latency": latency, "memory": memory}[sys.argv[2]](sys.argv[1])

@@ -67,7 +67,12 @@ def learn(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
     graph.node.destroy_subscription(graph.heartbeats)  # or its copies would count as traffic
     graph.wait(lambda: graph.call(Trigger, "start").success or time.sleep(0.5), "the start")
     meter = Meter(graph, link)
-    graph.processes["manager"].wait(30 * 60)
+    graph.wait(
+        lambda: time.sleep(1) or graph.episodes or graph.processes["manager"].poll() is not None,
+        "the end",
+        1800,
+    )
+    assert not graph.episodes, graph.episodes[0].reason
     facts = {key: Run.open(run).manifest[key] for key in ("steps", "status")}
     keep("robot", trial="learn", **facts, crashed=bool(graph.now()[CRASHED]), **meter.figures())
 

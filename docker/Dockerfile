@@ -6,7 +6,7 @@ COPY . .
 RUN apt-get update \
     && rosdep update --rosdistro humble \
     && rosdep install --from-paths src --ignore-src --rosdistro humble -y \
-    && apt-get install -y --no-install-recommends procps \
+    && apt-get install -y --no-install-recommends libgl1-mesa-dri procps \
     && rm -rf /var/lib/apt/lists/*
 RUN source /opt/ros/humble/setup.bash && make setup
 

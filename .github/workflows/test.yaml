@@ -28,4 +28,5 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: make test
+      - run: sudo apt-get update && sudo apt-get install -y libgl1-mesa-dri xvfb
+      - run: make gazebo test

@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>ignition-gazebo6</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2bag</exec_depend>
@@ -17,6 +18,7 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>srl_nav</exec_depend>
   <exec_depend>srl_nav_nodes</exec_depend>
+  <exec_depend>xvfb</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

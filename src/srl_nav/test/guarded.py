@@ -6,7 +6,7 @@ from srl_nav.sim.collision import clearance
 from srl_nav.sim.simulator import Simulator
 from srl_nav.task.safety import CommandGuard
 
-TICK = 0.04
+TICK = 0.05
 
 
 def drive_wildly(world, params, steps, seed):
@@ -15,12 +15,12 @@ def drive_wildly(world, params, steps, seed):
     robot.reset(world.home, rng)
     swept, least = robot.scan(), np.inf
     limits = np.array([params.robot.max_speed, params.robot.max_turn_rate])
-    for tick in range(steps * 15):
+    for tick in range(steps * 12):
         now = tick * TICK
-        if tick % 5 == 0:
+        if tick % 4 == 0:
             guard.see(swept, now, now)
             swept = robot.scan()
-        if tick % 15 == 0 and (not tick or rng.random() < 0.4):
+        if tick % 12 == 0 and (not tick or rng.random() < 0.4):
             flat_out = (rng.choice([-9, 9, 9]), rng.choice([-9, 0, 0, 0, 9]))
             wish = flat_out if rng.random() < 0.5 else tuple(rng.uniform(-limits, limits))
         guard.offer(*map(float, wish), now, now)

@@ -84,8 +84,8 @@ def test_a_broken_gazebo_leaves_a_run_that_resumes_and_no_process(
     installed, tmp_path, monkeypatch, fault, words
 ):
     def break_it(training):
-        if training.learner.steps == 20:
-            monkeypatch.setattr(process, "STEP_LIMIT", 1.0)
+        if training.learner.steps == 20 and words == "hung":
+            monkeypatch.setattr(process, "STEP_LIMIT", 3.0)
         if training.learner.steps == 21:
             subprocess.run(["pkill", f"-{fault:d}", "-P", str(os.getpid()), "stepper"], check=True)
 

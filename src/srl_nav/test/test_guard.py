@@ -80,7 +80,7 @@ def test_an_obstacle_blocks_only_the_moves_that_close_in_on_it():
 
 
 def test_the_tail_does_not_swing_into_a_foot():
-    foot_on_the_left = scan(at_100=0.142)
+    foot_on_the_left = scan(at_100=0.15)
     assert passed(foot_on_the_left, 0.0, -1.0) == STOP
     assert passed(foot_on_the_left, 0.0, 1.0) == (0.0, 1.0)
 

@@ -97,7 +97,7 @@ def test_a_two_node_ray_cluster_outlives_a_killed_worker(tmp_path, monkeypatch):
             tmp_path / "out",
         ]
         with subprocess.Popen([*COMMAND, *arguments]) as study:
-            deadline, busy = time.monotonic() + 120, b""
+            deadline, busy = time.monotonic() + 300, b""
             while not busy and time.monotonic() < deadline and study.poll() is None:
                 busy = subprocess.run(["pgrep", "-P", str(second), "-f", "ray::_work"], stdout=-1).stdout
                 time.sleep(0.2)

@@ -18,8 +18,8 @@ from srl_nav_nodes.messages import command_in, header, motor_type, twist
 from srl_nav_nodes.parameters import Settings
 from srl_nav_nodes.standby import Standby
 
-_TICK = 0.04
-_STOP_REPEATS = 12  # ticks; a subscriber that has only just been discovered would miss a single stop
+_TICK = 0.05
+_STOP_REPEATS = 10  # ticks; a subscriber that has only just been discovered would miss a single stop
 
 
 class Guard(Job):
@@ -65,8 +65,11 @@ class Guard(Job):
 
     def _on_command(self, message: TwistStamped) -> None:
         stamp = stamp_of(message)
-        self._refusal = self._guard.offer(*command_in(message.twist), stamp / SECOND, time.monotonic())
-        self._update(stamp)
+        command = command_in(message.twist)
+        self._refusal = self._guard.offer(*command, stamp / SECOND, time.monotonic())
+        # A repeat only keeps the command alive. The next tick checks it, which spares the robot's processor.
+        if self.settings.lockstep or (stamp, command) != self._echoed:
+            self._update(stamp)
 
     def _on_joystick(self, message: Twist) -> None:
         self._refusal = self._guard.offer_from_joystick(*command_in(message), time.monotonic())

@@ -66,7 +66,7 @@ class Preprocessor(Job):
         reliable = {camera.qos_profile.reliability for camera in cameras} == {ReliabilityPolicy.RELIABLE}
         if reliable and not self.settings.lockstep:
             node.destroy_subscription(self._raw)
-            node.subscribe(Image, _CAMERA, self._on_raw_image, qos.RELIABLE, raw=True)
+            node.subscribe(Image, _CAMERA, self._on_raw_image, qos.NEWEST, raw=True)
 
     def _on_compressed_image(self, image: CompressedImage) -> None:
         self._synchroniser.add_image(stamp_of(image), partial(rgb_of, image))

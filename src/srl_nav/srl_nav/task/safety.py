@@ -35,7 +35,7 @@ class CommandGuard:
         self._wish, self._wish_ends, self._wish_stamp = STOP, -math.inf, -math.inf
         self._joystick_at = self._scan_at = self._scan_stamp = -math.inf
         self._blind = False
-        self._sent, self._sent_at = STOP, 0.0
+        self._sent = STOP
         self.emergency = False
 
     def see(self, scan: RawScan, stamp: float, now: float) -> None:
@@ -49,8 +49,8 @@ class CommandGuard:
         except InputError:
             self._blind = True
         if not self._blind:
-            self._follow(now)
-            self._surroundings.see(scan, self._sent[0])
+            self._surroundings.move(*self._sent, now)
+            self._surroundings.see(scan)
 
     def offer(self, speed: float, turn_rate: float, stamp: float, now: float) -> str:
         """Take a command that rests on the scan of this stamp. Returns why not, or nothing."""
@@ -80,7 +80,8 @@ class CommandGuard:
 
     def decide(self, now: float) -> Verdict:
         """What the motors must get. Ask at least twenty times a second."""
-        self._follow(now)
+        if self._watches:
+            self._surroundings.move(*self._sent, now)
         verdict = self._verdict(now)
         self._sent = verdict.command
         return verdict
@@ -90,10 +91,6 @@ class CommandGuard:
         self._wish = self._robot.within_limits(speed, turn_rate) if finite else STOP
         self._wish_ends = now + min(lasts, self._limits.silence)
         return "" if finite else "a command was not a finite number"
-
-    def _follow(self, now: float) -> None:
-        self._surroundings.move(*(part * (now - self._sent_at) for part in self._sent))
-        self._sent_at = now
 
     def _verdict(self, now: float) -> Verdict:
         if self.emergency or now > self._wish_ends:

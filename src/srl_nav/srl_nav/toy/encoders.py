@@ -10,33 +10,42 @@ from srl_nav.representation import priors
 from srl_nav.toy.experience import Experience
 
 Encode = Callable[[np.ndarray], np.ndarray]
-_EPOCHS = 1500
+_EPOCHS = 1000
+_STARTS = 6
 _AUTOENCODER_BATCHES = 3000
 
 
 def robotic_priors(experience: Experience, size: int, rng: np.random.Generator) -> Encode:
-    """A linear map, under the four priors with equal weights."""
+    """A linear map, under the four priors with equal weights.
+
+    About one start in three ends in a poor minimum, so several are trained and the lowest loss is kept.
+    """
     mean = experience.observations.mean(axis=0)
     centred, alike = tf.constant(experience.observations - mean), experience.pairs()
     different = alike[experience.rewards[alike[:, 0]] != experience.rewards[alike[:, 1]]]
     start = keras.initializers.RandomNormal(stddev=0.01, seed=layer_seed(rng))
     pixels = keras.Input(mean.shape)
-    network = keras.Model(pixels, keras.layers.Dense(size, use_bias=False, kernel_initializer=start)(pixels))
+    network = keras.Model(
+        pixels, keras.layers.Dense(_STARTS * size, use_bias=False, kernel_initializer=start)(pixels)
+    )
     optimiser = Adam(network, 0.01)
+
+    def loss_of(states: tf.Tensor) -> tf.Tensor:
+        s, ds = states[:-1], states[1:] - states[:-1]
+        loss = priors.temporal_coherence(ds) + priors.proportionality(ds, alike)
+        return loss + priors.repeatability(s, ds, alike) + priors.causality(s, different)
 
     def descend() -> tf.Tensor:
         with tf.GradientTape() as tape:
-            states = network(centred)
-            s, ds = states[:-1], states[1:] - states[:-1]
-            loss = priors.temporal_coherence(ds) + priors.proportionality(ds, alike)
-            loss += priors.repeatability(s, ds, alike) + priors.causality(s, different)
-        optimiser.descend(tape, loss)
-        return loss
+            losses = tf.stack([loss_of(states) for states in tf.split(network(centred), _STARTS, axis=1)])
+            total = tf.reduce_sum(losses)
+        optimiser.descend(tape, total)
+        return losses
 
     step = compiled(descend)
     for _ in range(_EPOCHS):
-        step()
-    (kernel,) = network.get_weights()
+        losses = step()
+    kernel = np.split(network.get_weights()[0], _STARTS, axis=1)[losses.argmin()]
     return lambda observations: (observations - mean) @ kernel
 
 

@@ -13,6 +13,7 @@ import pytest
 from srl_nav.training.run_folder import Run
 
 needs_ros = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 launch comes with a ROS install")
+STORED_RUN = Path(__file__).parents[2] / "srl_nav" / "test" / "stored" / "default_v1"
 NAMESPACE = f"launch_test_{os.getpid()}"
 LOOPBACK = {
     "ROS_LOCALHOST_ONLY": "1",
@@ -21,8 +22,8 @@ LOOPBACK = {
 }
 
 
-def launch(**arguments):
-    command = ["ros2", "launch", "srl_nav_bringup", "sim.launch.py", f"namespace:={NAMESPACE}"]
+def launch(file="sim", **arguments):
+    command = ["ros2", "launch", "srl_nav_bringup", f"{file}.launch.py", f"namespace:={NAMESPACE}"]
     command += [f"{key}:={value}" for key, value in arguments.items()]
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     return subprocess.Popen(command, env=os.environ | LOOPBACK, start_new_session=True, **output)
@@ -82,6 +83,31 @@ def test_it_records_a_bag_that_can_be_read(tmp_path):
     finish(launch(run=tmp_path / "run", record=tmp_path / "bag", params="thesis", episodes=10))
     with open_bags([tmp_path / "bag"]) as bags:
         assert len(read_drive(bags, Params(), TopicChoice()).stretch) > 50
+
+
+@needs_ros
+@pytest.mark.skipif(not find_spec("ros_gz_interfaces"), reason="ros_gz_bridge comes with a ROS install")
+def test_gazebo_is_stepped_and_teleported_through_the_bridge():
+    driving = launch(simulator="gazebo", mode="drive", run=STORED_RUN, episodes=3)
+    assert "so far 3 success" in finish(driving)
+    assert driving.returncode == 0
+    assert not leftovers()
+    assert subprocess.run(["pgrep", "-f", r"srl_nav_.*/world\.sdf"]).returncode == 1
+
+
+@needs_ros
+def test_the_robot_and_the_workstation_find_each_other_and_the_guard_is_restarted():
+    robot, workstation = launch("robot", bringup="false"), launch("remote", run=STORED_RUN)
+    try:
+        assert any("all nodes are active" in line for line in workstation.stdout)
+        subprocess.run(["pkill", "-KILL", "-f", f"srl_nav_nodes/guard .*{NAMESPACE}"], check=True)
+        assert any("has died" in line for line in robot.stdout)
+        assert any("the lidar is silent" in line for line in robot.stdout)
+    finally:
+        for process in (robot, workstation):
+            os.killpg(process.pid, signal.SIGINT)
+    assert "Traceback" not in finish(robot) + finish(workstation)
+    assert not leftovers()
 
 
 def test_rviz_shows_topics_that_the_nodes_publish():
