@@ -1,4 +1,7 @@
-"""The graph over real DDS, on loopback. Usage: python benchmarks/graph_speed.py RUN lockstep|latency|memory"""
+"""The graph over real DDS, on loopback.
+
+Usage: python benchmarks/graph_speed.py RUN lockstep|latency|memory
+"""
 
 import sys
 import tempfile

@@ -14,7 +14,8 @@ from srl_nav.training.run_folder import Run
 KILLS = 20
 RECIPES = {
     "default": "--steps 900 --set motion.refit_every=300 --set motion.batches=400 --set practice.updates=400",
-    "thesis": "--params thesis --episodes 90 --set representation.update_every=15 --set representation.batches=20",
+    "thesis": "--params thesis --episodes 90 --set representation.update_every=15"
+    " --set representation.batches=20",
 }
 COMMON = "--set training.save_every=0.5 --set training.check_episodes=0"
 

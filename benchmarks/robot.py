@@ -72,7 +72,7 @@ def learn(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
         "the end",
         1800,
     )
-    assert not graph.episodes, graph.episodes[0].reason
+    assert all("deactivated" in each.reason for each in graph.episodes), graph.episodes[0].reason
     facts = {key: Run.open(run).manifest[key] for key in ("steps", "status")}
     keep("robot", trial="learn", **facts, crashed=bool(graph.now()[CRASHED]), **meter.figures())
 

@@ -54,8 +54,8 @@ def second_host() -> Iterator[Link]:
             fcntl.ioctl(tap, _TUNSETIFF, struct.pack("16sH", f"wlan{number}".encode(), _TAP_WITHOUT_HEADER))
         subprocess.run(["ip", "link", "set", "wlan1", "netns", str(host.pid)], check=True)
         for number, prefix in enumerate(([], link.prefix)):
-            steps = f"link set lo up\naddr add 192.0.2.{number + 1}/24 dev wlan{number}\nlink set wlan{number} up\n"
-            steps += f"route add 224.0.0.0/4 dev wlan{number}\n"
+            steps = f"link set lo up\naddr add 192.0.2.{number + 1}/24 dev wlan{number}\n"
+            steps += f"link set wlan{number} up\nroute add 224.0.0.0/4 dev wlan{number}\n"
             subprocess.run([*prefix, "ip", "-batch", "-"], input=steps, text=True, check=True)
         relay = multiprocessing.Process(target=link.relay, args=(taps,), daemon=True)
         relay.start()

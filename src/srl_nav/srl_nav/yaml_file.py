@@ -13,6 +13,7 @@ from srl_nav.errors import InputError
 
 MAX_BYTES = 500_000
 MAX_DEPTH = 20
+MAX_VALUES = 200_000
 DATA = Path(__file__).parent / "data"
 
 
@@ -38,13 +39,32 @@ def parse_yaml(content: bytes | str, source: str | Path) -> Any:
     reader = YAML(typ="safe", pure=True)
     reader.max_depth = MAX_DEPTH
     try:
-        return reader.load(content)
+        parsed = reader.load(content)
     except MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = " ".join(str(error.problem).split(" with value")[0].split())
         raise InputError(f"{source}: {line}{problem}") from None
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{source}: not UTF-8 YAML: {str(error).splitlines()[0]}") from None
+    _require_small(parsed, source)
+    return parsed
+
+
+def _require_small(parsed: Any, source: str | Path) -> None:
+    """Aliases let a small file stand for a huge or endless value."""
+    level, count = [parsed], 0
+    for _ in range(MAX_DEPTH + 1):
+        containers = [value for value in level if isinstance(value, dict | list | tuple)]
+        if not containers:
+            return
+        if (count := count + sum(map(len, containers))) > MAX_VALUES:
+            break
+        level = [
+            value for each in containers for value in (each.values() if isinstance(each, dict) else each)
+        ]
+    raise InputError(
+        f"{source}: past the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels, aliases included"
+    )
 
 
 def read_mapping(path: Path) -> dict[Any, Any]:

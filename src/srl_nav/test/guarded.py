@@ -10,7 +10,7 @@ TICK = 0.05
 
 
 def drive_wildly(world, params, steps, seed):
-    """Random and full-speed commands, with scans that are one sweep old. Returns the robot and its least clearance."""
+    """Random and full-speed commands, with scans a sweep old. Returns the robot and its least clearance."""
     rng, robot, guard = np.random.default_rng(seed), Simulator(world, params), CommandGuard(params)
     robot.reset(world.home, rng)
     swept, least = robot.scan(), np.inf

@@ -10,7 +10,14 @@ from srl_nav.sim.generated import generate_room
 from srl_nav.sim.world import load_world
 
 # As Nav2 writes it. Its free_thresh would read the grey of unknown cells as free.
-MAP = "image: carte é.pgm\nmode: trinary\nresolution: 5e-2\norigin: {}\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.25\n"
+MAP = """image: carte é.pgm
+mode: trinary
+resolution: 5e-2
+origin: {}
+negate: 0
+occupied_thresh: 0.65
+free_thresh: 0.25
+"""
 
 
 def save_map(folder, pixels, origin=(-1, -1, 0), text=MAP):

@@ -47,6 +47,14 @@ def test_a_bad_study_is_refused_before_anything_runs(tmp_path, content, cause):
         plan_study(write(tmp_path, **content), None, {})
 
 
+def test_aliases_that_stand_for_a_huge_value_are_refused(tmp_path):
+    value = [0]
+    for _ in range(12):
+        value = [value] * 10
+    with pytest.raises(InputError, match="aliases included"):
+        plan_study(write(tmp_path, grid={"policy.hidden": value}), None, {})
+
+
 def test_the_interval_is_student_s_and_a_missing_value_is_counted():
     rows = [{"cell": "a", "seed": seed, "found": value} for seed, value in enumerate([1.0, 2.0, 3.0, None])]
     (row,) = summary_rows(rows)

@@ -19,6 +19,7 @@ from srl_nav_nodes.parameters import Settings
 from srl_nav_nodes.standby import Standby
 
 _TICK = 0.05
+_REFUSAL_SHOWN = 1.0  # s
 _STOP_REPEATS = 10  # ticks; a subscriber that has only just been discovered would miss a single stop
 
 
@@ -27,7 +28,7 @@ class Guard(Job):
         super().__init__(node, settings)
         self._guard = CommandGuard(self.params, watches=not settings.lockstep)
         self._sent, self._stops_left = STOP, 0
-        self._scan_stamp, self._refusal = 0, ""
+        self._scan_stamp, self._refusal, self._offered_at = 0, "", 0.0
         self._echoed: tuple[int, Command] | None = None
         self._motors = node.publisher(motor_type(self.params), "cmd_vel", qos.NEWEST)
         self._executed = node.publisher(TwistStamped, "cmd_vel_executed", qos.RELIABLE)
@@ -65,14 +66,15 @@ class Guard(Job):
 
     def _on_command(self, message: TwistStamped) -> None:
         stamp = stamp_of(message)
-        command = command_in(message.twist)
-        self._refusal = self._guard.offer(*command, stamp / SECOND, time.monotonic())
+        command, self._offered_at = command_in(message.twist), time.monotonic()
+        self._refusal = self._guard.offer(*command, stamp / SECOND, self._offered_at)
         # A repeat only keeps the command alive. The next tick checks it, which spares the robot's processor.
         if self.settings.lockstep or (stamp, command) != self._echoed:
             self._update(stamp)
 
     def _on_joystick(self, message: Twist) -> None:
-        self._refusal = self._guard.offer_from_joystick(*command_in(message), time.monotonic())
+        self._offered_at = time.monotonic()
+        self._refusal = self._guard.offer_from_joystick(*command_in(message), self._offered_at)
         self._update()
 
     def _on_emergency(self, message: Bool) -> None:
@@ -104,7 +106,7 @@ class Guard(Job):
             self._send(command)
         if changed or answered_stamp is not None:
             self._echo(answered_stamp or self._scan_stamp, command)
-        self.node.report(reason or self._refusal)
+        self.node.report(reason or (self._refusal if now - self._offered_at < _REFUSAL_SHOWN else ""))
         held = self._guard.emergency or self._guard.joystick_has_priority(now)
         if held != self.node.status.held:
             self.node.status.held = held

@@ -79,7 +79,7 @@ class SrlNode(LifecycleNode):
             self._diagnostics.publish(report)
 
     def report(self, fault: str) -> None:
-        """Log a fault, though not each time that it comes and goes, and pass it on. An empty one clears it."""
+        """Log a fault, though not each time that it recurs, and pass it on. An empty one clears it."""
         if fault and fault != self.status.fault:
             now = time.monotonic()
             self._logged = {text: at for text, at in self._logged.items() if now - at < _LOG_AGAIN}

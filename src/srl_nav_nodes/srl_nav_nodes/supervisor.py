@@ -198,6 +198,13 @@ class Supervisor(Job):
 
     def _on_heartbeat(self, beat: Heartbeat) -> None:
         restarted = self._peers[beat.node].instance != beat.instance
+        if (
+            restarted
+            and self._peers.was_heard(beat.node)
+            and beat.node != "learner"
+            and self._mission.needs_consent
+        ):
+            self._mission.cancel(f"{beat.node} was restarted")
         self._peers.hear(beat)
         if restarted and beat.node == "learner" and self._announced and not self.settings.training:
             self._models.publish(self._announced)  # or it would take the run's model for the one that drives

@@ -46,7 +46,7 @@ class TrackedEpisodes(Episodes):
 
     @property
     def moves_robot(self) -> bool:
-        return not self._is_spent() and (self.under_way or self._homing is not None)
+        return not self._is_spent() and (self.under_way or bool(self._homing) or self._started_at is not None)
 
     def publish_truth(self, observation: Observation) -> None:
         """The tracker has a clock of its own, so an observation gets the pose at which it arrives."""

@@ -37,7 +37,7 @@ def draw_world(world: World, params: Params, out: Path) -> None:
     plan.plot(*from_frame(world.home, [(0, 0), (params.robot.radius, 0)]).T, color="black")
     if world.layout.goal:
         plan.add_patch(Circle(world.layout.goal, params.task.goal_radius, color="tab:red", label="goal"))
-    plan.set_title(world.path.stem, parse_math=False)
+    plan.set_title(world.name, parse_math=False)
     figure.legend(loc="outside lower left", ncols=3)
     for name, title, image in (
         ("camera", "Camera", frame),

@@ -51,7 +51,7 @@ def q_updates() -> float:
 
 
 def race(seed: int, limit: float) -> tuple[Finish, float]:
-    """The default recipe, from nothing, on longer and longer drives. Also its ms from observation to action."""
+    """The default recipe on longer and longer drives, and then its ms from observation to action."""
     from srl_nav import load_agent
     from srl_nav.sim.world import load_world
     from srl_nav.training import loop

@@ -63,7 +63,7 @@ def train(
         request.require_same_as(run)
     else:
         room, resolved, weights = request.resolve()
-        out = out or unused_path(room.path.stem)
+        out = out or unused_path(room.name)
         require_unused(out)
     assert out
 

@@ -33,7 +33,7 @@ def load_world(name: str | Path, robot_radius: float) -> "World":
 class World:
     def __init__(self, layout: WorldFile, path: Path, robot_radius: float) -> None:
         self.layout, self.path, self._radius = layout, path, robot_radius
-        self.home = layout.start
+        self.name, self.home = world_name(path), layout.start
         self.pictures = self._read_pictures()
         self.scene = build_scene(layout, self.pictures)
         self.bounds = self._bounds()

@@ -25,14 +25,17 @@ class Request:
         start = model_at(self.source) if self.source else None
         earlier = Run.open(self.source) if self.source and self.source.is_dir() else None
         world = self.world or (earlier.world_file if earlier else "small")
+        name = Path(earlier.manifest["world"]).name if earlier and not self.world else world_name(world)
         if self.recipe or start is None:
-            params = load_params(self.recipe or "default", world_name(world), self.overrides)
+            params = load_params(self.recipe or "default", name, self.overrides)
         else:
             own: dict[str, Any] = {"representation.frozen": False}
             if self.world and not (earlier and _is_as_large(earlier, self.world, start.params)):
                 own["task.reward_scale"] = 0.0  # one made for a smaller room would make crashing pay
             params = override(start.params, own | self.overrides)
-        return load_world(world, params.robot.radius), params, start
+        room = load_world(world, params.robot.radius)
+        room.name = name
+        return room, params, start
 
     def require_same_as(self, run: Run) -> None:
         """To resume, nothing needs to be given, and what is given must be what the run began with."""

@@ -46,7 +46,7 @@ class Run:
         manifest = {
             "format_version": FORMAT_VERSION,
             "status": "training",
-            "world": world.path.stem if world else None,
+            "world": world.name if world else None,
             "sim": sim,
             "seed": params.training.seed,
             "versions": versions | {name: metadata.version(name) for name in _VERSIONED},
@@ -78,6 +78,8 @@ class Run:
         except ValueError as error:
             raise InputError(f"{file}: damaged: {error}") from None
         require_known_format(manifest, file)
+        if not isinstance(manifest.get("status"), str):
+            raise InputError(f"{file}: damaged: status: missing")
         return cls(file.parent, manifest)
 
     @property

@@ -60,7 +60,8 @@ def analyse(run: Run, name: str) -> Analysis:
     world = load_world(run.world_file, params.robot.radius) if run.manifest.get("world") is not None else None
     tables = {table: _numbers(run, table) for table in ("episodes", "checks", "fits")}
     result = Analysis(run, name, params, world, tables, run.load_arrays("poses").get("pose"))
-    result.figures["robot steps"] = run.manifest.get("steps", 0)
+    if isinstance(run.manifest.get("steps"), int):
+        result.figures["robot steps"] = run.manifest["steps"]
     if not run.has_model:
         return result
     agent = Agent.from_model(run.load_model())
