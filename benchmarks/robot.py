@@ -1,6 +1,7 @@
 """A simulated stock robot, driven over a bad link with clocks 30 s apart. It needs root and `faketime`.
 
 Usage: unshare --net python benchmarks/robot.py learn NEW_RUN | goals RUN WORLD LIDAR | faults RUN WORLD LIDAR
+A fault that has its line in docs/results is not tried again.
 """
 
 import os
@@ -11,7 +12,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from results import keep
+from results import keep, read_results
 from wifi import Link, second_host
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "srl_nav_nodes" / "test"))
@@ -114,6 +115,8 @@ def faults(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
     }
     graph.start_workstation(run=run)
     for name, fault in kinds.items():
+        if any(row["trial"] == name for row in read_results("robot")):
+            continue
         delays = []
         for _ in range(FAULTS):
             graph.set_off(new_goal(graph, world, at_least=1.0))
@@ -123,6 +126,8 @@ def faults(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
             time.sleep(3.0)
             fault(False)
             time.sleep(1.0)
+            if name == "lidar silent":
+                began = float(graph.log("stock").rpartition("missed a scan at")[2].split()[0])
             delays.append(graph.stopped_after(began))
         stops = {"median_s": round(float(np.median(delays)), 2), "worst_s": round(max(delays), 2)}
         keep("robot", trial=name, times=FAULTS, **stops, crashed=bool(graph.now()[CRASHED]))

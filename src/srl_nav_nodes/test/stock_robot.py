@@ -34,7 +34,8 @@ class StockRobot:
         self.world = load_world(world, params.robot.radius)
         self.robot, self.log = Simulator(self.world, params), log
         self.robot.drive(0.0, 0.0, 0.1), self.robot.scan(), self.robot.image()  # compile
-        self.command, self.driven_to, self.lidar_works = (0.0, 0.0), time.monotonic(), True
+        self.command, self.driven_to = (0.0, 0.0), time.monotonic()
+        self.lidar_works = self.lidar_worked = True
         self.node = node = rclpy.create_node("turtlebot3_node")
         self.scans = node.create_publisher(LaserScan, "scan", qos_profile_sensor_data)
         self.odometry = node.create_publisher(Odometry, "odom", 10)
@@ -68,6 +69,9 @@ class StockRobot:
         stamp = self.catch_up()
         if self.lidar_works:
             self.scans.publish(scan_message(stamp, self.robot.scan()))
+        elif self.lidar_worked:
+            print("missed a scan at", self.driven_to, flush=True)
+        self.lidar_worked = self.lidar_works
 
     def send_image(self):
         stamp = self.catch_up()

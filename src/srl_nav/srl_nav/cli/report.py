@@ -20,11 +20,11 @@ def report(
     require_picture_path(out, (".html",))
     names = [run.path.resolve().name for run in opened]
 
-    from srl_nav.analysis.report.analysis import analyse
+    from srl_nav.analysis.report.analysis import Analysis, analyse
     from srl_nav.analysis.report.page import write_report
     from srl_nav.analysis.report.verdict import verdict
 
-    analyses = []
+    analyses: list[Analysis] = []
     with ProgressDisplay() as display:
         for run, path, name in zip(opened, runs, names, strict=True):
             display.show(f"Analysing {name}", len(analyses) / len(runs))

@@ -64,7 +64,7 @@ def _coverage(visited: np.ndarray, axes: Axes) -> None:
 
 
 def _max_q(points: np.ndarray, q: np.ndarray, goal: np.ndarray, axes: Axes) -> None:
-    cells = axes.hexbin(*points.T, C=q, reduce_C_function=np.max, gridsize=_HEXAGONS)
+    cells = axes.hexbin(points[:, 0], points[:, 1], C=q, reduce_C_function=np.max, gridsize=_HEXAGONS)
     axes.figure.colorbar(cells, ax=axes)
     axes.plot(*goal, "r*", markersize=12)
     axes.set_title("Maximum Q, for the goal at the star")
