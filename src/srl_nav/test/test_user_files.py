@@ -53,7 +53,7 @@ def test_a_bad_world_gets_one_line_with_the_file_key_and_cause(tmp_path, old, ne
         (HEAD + "    policy: {gamma: 2}", "policy.gamma: Input should be less than"),
         (HEAD + "    policy: {gamma: 0.5}\n    policy.gamma: 0.6", "policy.gamma: given twice"),
         (HEAD + "    task: {speeds: [0.1, 0.2]}", "task.turn_rates: 10 values for 2 speeds"),
-        (HEAD + "/world/other:\n  ros__parameters: {task: {reward: cake}}", "/world/other: task.reward"),
+        (HEAD + "/world/other:\n  ros__parameters: {task: {start: cake}}", "/world/other: task.start"),
         ("policy: {gamma: 0.9}", "policy: unknown key; parameters go under `/**:`"),
         ("", "expected lines of"),
     ],

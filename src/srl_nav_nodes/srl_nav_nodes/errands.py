@@ -23,7 +23,7 @@ class Errands(Mission):
     def __init__(self, node: SrlNode, settings: Settings, peers: Peers) -> None:
         super().__init__(node, settings, peers)
         self._errand: Errand | None = None
-        self._judged_at = 0
+        self._judged_at, self._in_step = 0, False
         self._room = Room.from_arrays(model_at(settings.run).arrays, self.params.robot)
         self._announced: ModelMsg | None = None
         node.subscribe(ModelMsg, "model", self._on_model, qos.LATCHED, always=True)
@@ -51,12 +51,17 @@ class Errands(Mission):
     def wants_step(self, newest: Moment | None, model_id: str) -> Moment | None:
         # In lockstep a step cannot be taken back, so it waits to hear that the robot has not arrived.
         judged = newest and (self._judged_at >= newest.stamp or not self.settings.lockstep)
-        return newest if self._errand and model_id and judged else None
+        self._in_step = bool(self._errand and model_id and judged)
+        return newest if self._in_step else None
 
     def close_step(self, step: OpenStep, start: Moment, end: Moment) -> None:
+        self._count_step()
+
+    def _count_step(self) -> None:
         assert self._errand
         self.steps += 1
         self._errand.steps += 1
+        self._in_step = False
 
     def _on_model(self, model: ModelMsg) -> None:
         self._announced = model
@@ -72,6 +77,8 @@ class Errands(Mission):
 
     def _end(self, outcome: str, reason: str) -> None:
         assert self._errand
+        if self._in_step:  # or the next errand's first step would take its number
+            self._count_step()
         self.announce(self._judged_at, self.goal, outcome, reason, self._errand.steps)
         self.node.get_logger().info(f"goal ({self.goal[0]:.2f}, {self.goal[1]:.2f}): {outcome}: {reason}")
         self._errand, self.episode = None, self.episode + 1

@@ -1,6 +1,7 @@
 """The service call behind `srl-nav swap`. Arguments: a namespace, and a path or nothing to undo."""
 
 import sys
+import time
 
 import rclpy
 from rclpy.exceptions import InvalidNamespaceException
@@ -21,6 +22,7 @@ def swap(namespace: str, path: str) -> str | None:
     client = node.create_client(LoadModel, "load_encoder", qos_profile=qos.RELIABLE)
     if not client.wait_for_service(_DISCOVERY_LIMIT):
         return f"error: no learner is running in {node.get_namespace()}; check --namespace and ROS_DOMAIN_ID"
+    time.sleep(1.0)  # the learner would drop a quick answer to a client that it has not discovered yet
     call = client.call_async(LoadModel.Request(path=path, undo=not path))
     rclpy.spin_until_future_complete(node, call, timeout_sec=_ANSWER_LIMIT)
     if not call.done():

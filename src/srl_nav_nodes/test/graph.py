@@ -126,6 +126,8 @@ class Graph:
     def call(self, kind, service, **fields):
         if service not in self._clients:
             self._clients[service] = self.node.create_client(kind, service)
+            self.wait(self._clients[service].service_is_ready, service)
+            time.sleep(0.7)  # a server drops its answer to a client that it has not discovered yet
         client = self._clients[service]
         self.wait(client.service_is_ready, service)
         answer = client.call_async(kind.Request(**fields))
