@@ -152,6 +152,7 @@ def test_the_thesis_recipe_is_rewarded_by_a_tracker_and_drives_home(robot, tmp_p
     )
     start(robot)
     robot.wait(lambda: robot.processes["manager"].poll() is not None, "training to end")
+    robot.interrupt(*WORKSTATION)
     first, second = ([step.reward for step in transitions if step.episode == number] for number in (0, 1))
     assert first[0] < first[-1] < 0
     assert second[0] == pytest.approx(first[0], abs=0.15)  # so it began from home again
