@@ -2,21 +2,10 @@
 
 from results import keep, read_results
 
-from srl_nav.bench.peers import race
+from srl_nav.bench.peers import DQN_SETTINGS, race
 
 SEED, LIMIT = 100, 90  # a seed that is not raced; seconds
-BASE = {
-    "learning_rate": 1e-3,
-    "gamma": 0.97,
-    "n_steps": 3,
-    "batch_size": 128,
-    "train_freq": 1,
-    "learning_starts": 500,
-    "target_update_interval": 250,
-    "exploration_final_eps": 0.1,
-    "exploration_fraction": 0.005,
-    "buffer_size": 50_000,
-}
+BASE = DQN_SETTINGS | {"gamma": 0.97}
 CHANGES = (
     {},
     {"n_steps": 1},
@@ -24,6 +13,9 @@ CHANGES = (
     {"learning_rate": 3e-4},
     {"train_freq": 4},
     {"exploration_final_eps": 0.3},
+    {"gamma": 0.8},
+    {"gamma": 0.9, "train_freq": 4},
+    {"gamma": 0.9, "learning_starts": 100, "exploration_fraction": 0.001},
 )
 
 if __name__ == "__main__":

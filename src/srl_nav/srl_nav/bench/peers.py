@@ -18,10 +18,10 @@ from srl_nav.task.actions import action_commands
 from srl_nav.task.seeds import Purpose, episode_seed
 from srl_nav.yaml_file import to_yaml
 
-# The best of those that docs/results.md lists, chosen on a seed that is not raced.
+# The best of those in benchmarks/tune_peer.py, on a seed that is not raced.
 DQN_SETTINGS: dict[str, Any] = {
     "learning_rate": 1e-3,
-    "gamma": 0.97,
+    "gamma": 0.8,
     "n_steps": 3,
     "batch_size": 128,
     "train_freq": 1,
