@@ -1,15 +1,14 @@
-import errno
-import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from rooms import BRIEF, TINY, as_options, square, train_briefly
+from rooms import BRIEF, COMMAND, TINY, as_options, square, train_briefly
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import srl_nav
-from srl_nav.errors import FitError, InputError, SrlNavError
+from srl_nav.errors import FitError, InputError
 from srl_nav.params.loading import load_params
 from srl_nav.sim.world import load_world
 from srl_nav.training import loop
@@ -96,12 +95,11 @@ def test_with_no_whole_checkpoint_nothing_is_overwritten(killed):
     assert killed.load_model().id == before
 
 
-def test_a_full_disk_is_named_and_the_run_goes_on_later(unbroken, killed, monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    with monkeypatch.context() as patch, pytest.raises(SrlNavError, match="No space left"):
-        loop.resume(killed, lambda training: patch.setattr(os, "fsync", full))
+def test_a_full_disk_is_named_and_the_run_goes_on_later(unbroken, killed):
+    command = ["prlimit", "--fsize=500000", *COMMAND, "train", "--out", killed.path, "--resume"]
+    said = subprocess.run(command, capture_output=True, text=True).stderr
+    assert said.endswith("checkpoint.npz: cannot be written: File too large\n")
+    assert "Traceback" not in said
     assert not list(killed.path.glob(".*"))
     assert loop.resume(killed).load_model().id == unbroken.load_model().id
 

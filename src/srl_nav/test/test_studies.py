@@ -74,7 +74,7 @@ def test_an_interrupted_study_resumes_and_a_failure_spares_the_rest(tmp_path, cl
     ]
     with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as first:
         assert any("done" in line for line in first.stderr)
-        first.terminate()  # as Ctrl-C does, but `make test` starts this suite with SIGINT ignored
+        first.terminate()  # as for Ctrl-C, which a suite in the background would ignore
         assert "Traceback" not in first.stderr.read()
     (finished,) = (tmp_path / "out").glob("runs/*/result.json")
     written_at = finished.stat().st_mtime_ns

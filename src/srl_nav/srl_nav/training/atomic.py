@@ -2,16 +2,19 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
+
+import numpy as np
 
 from srl_nav.errors import InputError, SrlNavError
 
 
 @contextmanager
-def replacing(path: Path, keep_as: Path | None = None) -> Iterator[BinaryIO]:
+def _replacing(path: Path, keep_as: Path | None = None) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is on disk."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
@@ -29,8 +32,16 @@ def replacing(path: Path, keep_as: Path | None = None) -> Iterator[BinaryIO]:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
+    with _replacing(path) as file:
         file.write(content)
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any], keep_as: Path | None = None) -> None:
+    """An .npz file. On a full disk, NumPy 1.x's own `savez` leaves a traceback."""
+    with _replacing(path, keep_as) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                np.save(entry, array, allow_pickle=False)
 
 
 @contextmanager

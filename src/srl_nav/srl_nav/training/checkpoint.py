@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.training.atomic import replacing
+from srl_nav.training.atomic import write_arrays
 
 Arrays = dict[str, np.ndarray]
 _NAMES = ("checkpoint.npz", "checkpoint.previous.npz")
@@ -35,8 +35,7 @@ def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
 
 def save_checkpoint(folder: Path, arrays: Mapping[str, Any]) -> None:
     newest, previous = (folder / name for name in _NAMES)
-    with replacing(newest, keep_as=previous) as file:
-        np.savez(file, **arrays)
+    write_arrays(newest, arrays, keep_as=previous)
 
 
 def load_checkpoint(folder: Path, say: Callable[[str], None]) -> Arrays | None:

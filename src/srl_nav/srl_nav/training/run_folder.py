@@ -17,7 +17,7 @@ import srl_nav
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, params_to_yaml
 from srl_nav.params.schema import Params
-from srl_nav.training.atomic import lock_folder, replacing, write_atomically
+from srl_nav.training.atomic import lock_folder, write_arrays, write_atomically
 from srl_nav.training.model import FORMAT_VERSION, Model, require_known_format
 from srl_nav.training.tables import write_csv
 
@@ -120,8 +120,7 @@ class Run:
         return Model.load(file) if file.exists() else None
 
     def save_arrays(self, name: str, arrays: Mapping[str, Any]) -> None:
-        with replacing(self.path / f"{name}.npz") as file:
-            np.savez(file, **arrays)
+        write_arrays(self.path / f"{name}.npz", arrays)
 
     def load_arrays(self, name: str) -> dict[str, np.ndarray]:
         file = self.path / f"{name}.npz"
