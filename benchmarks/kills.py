@@ -41,7 +41,8 @@ def compare(recipe: str, folder: Path, rng: random.Random) -> None:
             )
             if kills == KILLS:
                 break
-            out = folder / f"killed_{kills}"  # it ended too soon, so another run takes the remaining kills
+            # It ended too soon, so another run takes the remaining kills, and gets less time.
+            out, length = folder / f"killed_{len(same)}", 0.8 * length
             continue
         kills += 1
         steps.append(Run.open(out).manifest.get("steps", 0) if out.exists() else 0)
