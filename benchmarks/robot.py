@@ -119,7 +119,7 @@ def faults(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
             continue
         delays = []
         for _ in range(FAULTS):
-            graph.set_off(new_goal(graph, world, at_least=1.0))
+            graph.set_off(new_goal(graph, world, at_least=0.8))
             time.sleep(RNG.uniform(0.0, 0.4))
             began = time.monotonic()
             fault(True)

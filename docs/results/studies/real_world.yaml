@@ -3,8 +3,8 @@ world: ../../../studies/worlds/ring.yaml
 params: thesis
 set:
   task: {reward_scale: 0.5}
-  representation: {state_size: 5, update_every: 250}
-  training: {episodes: 1000, check_episodes: 0}
+  representation: {state_size: 5, update_every: 125}
+  training: {episodes: 500, check_episodes: 0}
 grid:
   representation.updates: [1, 3]
 score:
