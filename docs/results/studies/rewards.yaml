@@ -3,9 +3,7 @@ params: thesis
 set: {training.episodes: 600, training.check_episodes: 0}
 variants:
   distance 0.5: {}
-  distance 1.0: {set: {task.reward_scale: 1.0}}
   bearing 0.13: {set: {task.reward: bearing, task.reward_scale: 0.13}}
-  bearing 0.5: {set: {task.reward: bearing, task.reward_scale: 0.5}}
   ground truth, distance 0.5: {set: {representation.method: ground_truth, training.episodes: 150}}
   ground truth, bearing 0.13:
     set: {representation.method: ground_truth, training.episodes: 150, task.reward: bearing, task.reward_scale: 0.13}

@@ -103,3 +103,23 @@ def test_alignment_undoes_a_rotation_shift_and_scale():
     states = 7 * previous @ np.linalg.qr(rng.normal(size=(4, 4)))[0] + 5
     matrix, offset = normalise_and_align(states, previous)
     assert states @ matrix + offset == pytest.approx(previous, abs=1e-4)
+
+
+def test_many_batches_in_one_call_train_as_one_call_for_each():
+    from srl_nav.policy.double_dqn import DoubleDqn
+    from srl_nav.policy.q_policy import build_q_network
+
+    rng = np.random.default_rng(0)
+    s_tm1, s_t = rng.normal(size=(2, 48, 4)).astype(np.float32)
+    a_tm1, r_t, discount_t = rng.integers(3, size=48), rng.normal(size=48), rng.random(48)
+
+    def train(calls, batches):
+        network, target = (build_q_network(4, [8], 3, np.random.default_rng(1)) for _ in range(2))
+        dqn = DoubleDqn(network, target, 0.05, 0.01)
+        errors = [
+            dqn.update([s_tm1[rows]], a_tm1[rows], r_t[rows], discount_t[rows], [s_t[rows]], batches=batches)
+            for rows in np.split(np.arange(48), calls)
+        ]
+        return np.concatenate([*errors, *(weight.ravel() for weight in network.get_weights())])
+
+    assert train(calls=2, batches=3) == pytest.approx(train(calls=6, batches=1), abs=1e-6)

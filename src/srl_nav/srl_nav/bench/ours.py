@@ -36,7 +36,7 @@ def vector_steps() -> float:
     return _ROBOTS * rate(lambda: envs.step(next(actions)))
 
 
-def q_updates() -> float:
+def q_updates(at_once: int) -> float:
     from srl_nav.experience.transition import Transition
     from srl_nav.sensing.observation import Observation
     from srl_nav.training.learners.alternating import AlternatingLearner
@@ -47,7 +47,7 @@ def q_updates() -> float:
     for step in range(10_000):
         seen = Observation.from_dict(env.reset(seed=step)[0])
         learner.remember(Transition(0, step, seen, np.zeros(2), step % 3, -0.5, seen, None))
-    return rate(learner.update_q)
+    return at_once * rate(lambda: learner.update_q(at_once))
 
 
 def race(seed: int, limit: float) -> tuple[Finish, float]:

@@ -70,7 +70,7 @@ def simulator_steps() -> float:
     return rate(step)
 
 
-def q_updates() -> float:
+def q_updates(at_once: int) -> float:
     """On a state of four values, as ours is."""
     from stable_baselines3 import DQN
 
@@ -82,7 +82,7 @@ def q_updates() -> float:
         device="cpu",
     )
     dqn.learn(10_000)
-    return 50 * rate(lambda: dqn.train(gradient_steps=50, batch_size=256))
+    return at_once * rate(lambda: dqn.train(gradient_steps=at_once, batch_size=256))
 
 
 def race(seed: int, limit: float, settings: dict[str, Any] = DQN_SETTINGS) -> Finish:

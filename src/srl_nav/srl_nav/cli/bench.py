@@ -1,6 +1,7 @@
 """`srl-nav bench`."""
 
 import multiprocessing
+import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
@@ -18,13 +19,19 @@ def bench(
     """Measure our speed beside ir-sim's and Stable-Baselines3's, on the same cores."""
     from srl_nav.bench import ours, peers
 
+    os.environ.setdefault(
+        "TF_CPP_MIN_LOG_LEVEL", "3"
+    )  # Stable-Baselines3 loads TensorFlow too, for TensorBoard
+
     has_irsim, has_sb3 = find_spec("irsim"), find_spec("stable_baselines3")
     if not (has_irsim and has_sb3):
         print('For the peers\' figures, run: pip install ".[bench]"')
     their_steps = _alone(peers.simulator_steps) if has_irsim else None
     _show("Simulator steps a second", _alone(ours.simulator_steps), "ir-sim", their_steps)
     _show("The same, as a vector environment", _alone(ours.vector_steps), "ir-sim", their_steps)
-    _show("Q updates a second", _alone(ours.q_updates), "SB3", _alone(peers.q_updates) if has_sb3 else None)
+    for at_once in (50, 1):
+        their_updates = _alone(peers.q_updates, at_once) if has_sb3 else None
+        _show(f"Q updates a second, {at_once} a call", _alone(ours.q_updates, at_once), "SB3", their_updates)
     print(f"--help: {ours.help_seconds():.2f} s", flush=True)
     if not race_limit:
         return

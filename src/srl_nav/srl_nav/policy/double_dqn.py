@@ -1,6 +1,7 @@
 """Double Q-learning. Names carry their time: `tm1` is the step before `t`."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class DoubleDqn:
         self._network, self._target, self._l2 = network, target, l2
         self.optimiser = Adam(network, learning_rate)
         self.variables = [*network.variables, *target.variables, *self.optimiser.variables]
-        self._step = compiled(self._descend)
+        self._steps = cache(lambda batches: compiled(partial(self._descend_in_turn, batches)))
         self.copy_to_target()
 
     def copy_to_target(self) -> None:
@@ -49,14 +50,30 @@ class DoubleDqn:
         discount_t: np.ndarray,
         s_t: Sequence[np.ndarray],
         weights: np.ndarray | float = 1.0,
+        batches: int = 1,
     ) -> np.ndarray:
-        """One step of Adam on the weighted squared error. Returns each row's error."""
+        """A step of Adam on the weighted squared error of each equal batch of rows. Returns each row's error.
+
+        Many batches in one call take little over half as long as one call for each.
+        """
         scalars = np.empty((len(a_tm1), 4), np.float32)  # one array is cheaper to hand over than four
         scalars[:, 0], scalars[:, 1], scalars[:, 2], scalars[:, 3] = a_tm1, r_t, discount_t, weights
-        errors = self._step(scalars, *s_tm1, *s_t)
+        errors = self._steps(batches)(scalars, *s_tm1, *s_t)
         if not np.isfinite(errors.sum()):
             raise FitError("the Q-network's loss is not finite; lower policy.learning_rate")
         return errors
+
+    def _descend_in_turn(self, batches: int, *columns: tf.Tensor) -> tf.Tensor:
+        if batches == 1:
+            return self._descend(*columns)
+        stacked = tuple(tf.reshape(column, (batches, -1, *column.shape[1:])) for column in columns)
+        errors = tf.map_fn(
+            lambda batch: self._descend(*batch),
+            stacked,
+            fn_output_signature=tf.float32,
+            parallel_iterations=1,
+        )
+        return tf.reshape(errors, [-1])
 
     def _descend(self, scalars: tf.Tensor, *inputs: tf.Tensor) -> tf.Tensor:
         s_tm1, s_t = list(inputs[: len(inputs) // 2]), list(inputs[len(inputs) // 2 :])

@@ -139,9 +139,8 @@ class Practice:
         discount_t = self._params.practice.gamma * ~(crashed | arrived)
         s_tm1 = self._features(before, replay["scan"][rows], which)
         s_t = self._features(after, replay["next_scan"][rows], which)
-        columns = s_tm1, replay["action"][rows], r_t, discount_t, s_t, weights
-        batches = zip(*(np.split(column, _UPDATES_PER_ROUND) for column in columns), strict=True)
-        errors = np.concatenate([self._dqn.update([s], a, r, d, [n], w) for s, a, r, d, n, w in batches])
+        a_tm1 = replay["action"][rows]
+        errors = self._dqn.update([s_tm1], a_tm1, r_t, discount_t, [s_t], weights, _UPDATES_PER_ROUND)
         replay.set_errors(rows, errors)
         return float(np.mean(weights * errors**2))
 

@@ -59,11 +59,10 @@ def fit_policy(
         )
     learner, judge = _learners(steps, params, encoder)
     updates = max(_MIN_Q_UPDATES, len(steps))
-    for update in range(updates):
-        learner.update_q()
-        if update % _TARGET_EVERY == 0:
-            learner.dqn.copy_to_target()
-            progress("Fitting the policy", update / updates)
+    for done in range(0, updates, _TARGET_EVERY):
+        progress("Fitting the policy", done / updates)
+        learner.update_q(batches=_TARGET_EVERY)
+        learner.dqn.copy_to_target()
     model = Model(params, learner.agent.to_model().arrays)
     judge.agent.load(model)
     judge.dqn.copy_to_target()

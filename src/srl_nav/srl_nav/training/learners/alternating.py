@@ -89,15 +89,14 @@ class AlternatingLearner(Learner):
         self._replay.load(under("replay", state))
         self._average, self._first_for_q = under("average", state), int(state["first_for_q"])
 
-    def update_q(self) -> np.ndarray:
+    def update_q(self, batches: int = 1) -> np.ndarray:
         settings, replay = self.params.policy, self._replay
         rows = replay.sample(
-            self.rng, settings.batch_size, min(settings.buffer, replay.added - self._first_for_q)
+            self.rng, batches * settings.batch_size, min(settings.buffer, replay.added - self._first_for_q)
         )
         r_t, discount_t, last = n_step_returns(replay, rows, settings.n_step, settings.gamma)
-        return self.dqn.update(
-            self._inputs(rows, ""), replay["action"][rows], r_t, discount_t, self._inputs(last, "next_")
-        )
+        s_tm1, s_t = self._inputs(rows, ""), self._inputs(last, "next_")
+        return self.dqn.update(s_tm1, replay["action"][rows], r_t, discount_t, s_t, batches=batches)
 
     def remember(self, step: Transition) -> None:
         previous = self._previous if step.follows(self._previous) else None
