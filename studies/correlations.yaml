@@ -2,7 +2,7 @@
 params: thesis
 set:
   policy: {epsilon: 1.0}
-  representation: {state_size: 10, updates: 1, update_every: 400}
+  representation: {state_size: 10, updates: 1, update_every: 400, batches: 600}  # its "five epochs", read as five updates
   training: {episodes: 400, check_episodes: 0}
 variants:
   table 5.1: {}
