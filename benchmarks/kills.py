@@ -32,7 +32,7 @@ def compare(recipe: str, folder: Path, rng: random.Random) -> None:
     out, kills, steps, same = folder / "killed", 0, [], []
     while True:
         with suppress(subprocess.TimeoutExpired):
-            limit = rng.uniform(0.1, 0.5) * length if kills < KILLS else None
+            limit = rng.uniform(0.2, 0.8) * length if kills < KILLS else None
             subprocess.run(train(RECIPES[recipe], out), check=True, capture_output=True, timeout=limit)
             run = Run.open(out)
             same.append(
@@ -42,7 +42,7 @@ def compare(recipe: str, folder: Path, rng: random.Random) -> None:
             if kills == KILLS:
                 break
             # It ended too soon, so another run takes the remaining kills, and gets less time.
-            out, length = folder / f"killed_{len(same)}", 0.8 * length
+            out, length = folder / f"killed_{len(same)}", 0.95 * length
             continue
         kills += 1
         steps.append(Run.open(out).manifest.get("steps", 0) if out.exists() else 0)

@@ -1,10 +1,10 @@
-# studies/real_world.yaml, shortened, and not scored in Gazebo.
+# studies/real_world.yaml, not scored in Gazebo.
 world: ../../../studies/worlds/ring.yaml
 params: thesis
 set:
   task: {reward_scale: 0.5}
-  representation: {state_size: 5, update_every: 125}
-  training: {episodes: 500, check_episodes: 0}
+  representation: {state_size: 5, update_every: 250}
+  training: {episodes: 1250, check_episodes: 0}
 grid:
   representation.updates: [1, 3]
 score:
