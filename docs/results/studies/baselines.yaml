@@ -4,4 +4,4 @@ set: {training.check_episodes: 0}
 variants:
   ground_truth: {set: {representation.method: ground_truth, training.episodes: 150}}
   priors: {set: {training.episodes: 600}}
-  end_to_end: {set: {representation.method: end_to_end, training.episodes: 100}}
+  end_to_end: {set: {representation.method: end_to_end, training.episodes: 400}}
