@@ -57,7 +57,7 @@ test: setup lint
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda, or Fortress itself: see docs/gazebo.md"; false; }
 	$(CONDA) create --yes --quiet --prefix $(abspath $@) --override-channels --channel conda-forge libignition-gazebo6=6.16
 
-$(ROS): requirements/ros-wheels.txt | .venv/.created
+$(ROS): requirements/ros-wheels.txt tools/mend_fast_dds.py | .venv/.created
 ifdef ROS_DISTRO
 	@test ! -e .venv/.ros-wheels || { echo "Remove .venv, build and install: they hold the ROS wheels"; false; }
 	@# ROS keeps some of its Python packages in the system's folders.
@@ -67,5 +67,6 @@ else
 	$(PIP) --requirement requirements/ros-wheels.txt
 	@# The wheels name include folders of the machine that built them, which CMake refuses.
 	sed -i 's|"/opt/python/[^"]*"|""|' .venv/share/*/cmake/*generator_pyExport.cmake
+	$(BIN)/python tools/mend_fast_dds.py
 endif
 	touch $@
