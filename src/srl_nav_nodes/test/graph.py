@@ -38,16 +38,18 @@ class Graph:
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._spinning = True
-        self._thread = threading.Thread(target=self._spin)
+        self._thread = threading.Thread(target=self._spin, daemon=True)
         self._thread.start()
         return self
 
     def __exit__(self, kind, error, trace):
-        self.interrupt()
-        self._spinning = False
-        self._thread.join()
-        self.node.destroy_node()
-        rclpy.shutdown(context=self._context)
+        try:
+            self.interrupt()
+        finally:
+            self._spinning = False
+            self._thread.join()
+            self.node.destroy_node()
+            rclpy.shutdown(context=self._context)
         if error:
             print(*(f"--- {name}\n{self.log(name)[-3000:]}" for name in self.processes), sep="\n")
 
