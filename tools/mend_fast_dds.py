@@ -1,8 +1,8 @@
 """Mends the Fast DDS 2.14.5 of the ROS wheels, with which a process now and then never exits.
 
-Deleting a participant waits in `DomainParticipant::set_listener`, until `time_point::max()`, for any discovery
-callback to return. The wheel's toolchain converts that to the system clock, where it overflows, so the wait
-spins without releasing the mutex that the callback needs. Humble's Fast DDS 2.6 has no such wait.
+Deleting a participant waits in `DomainParticipant::set_listener`, until `time_point::max()`, for any
+discovery callback to return. The wheel's toolchain converts that to the system clock, where it overflows, so
+the wait spins without releasing the mutex that the callback needs. Humble's Fast DDS 2.6 has no such wait.
 """
 
 import sys

@@ -11,6 +11,7 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from lifecycle_msgs.msg import State
 from lifecycle_msgs.srv import ChangeState
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.qos import QoSProfile
@@ -59,7 +60,9 @@ class SrlNode(LifecycleNode):
             DiagnosticArray, "diagnostics", qos.RELIABLE, event_callbacks=qos.publisher_events("diagnostics")
         )
         self._diagnosed_at = 0.0
-        self.create_timer(job_class.heartbeat_period, self.beat)
+        # Timers on the node's own clock would stall under use_sim_time, or when NTP sets the time back.
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(job_class.heartbeat_period, self.beat, clock=self._steady_clock)
         self._change_state = self._service_change_state.callback
         self._service_change_state.callback = self._change_state_if_valid
 
@@ -117,7 +120,7 @@ class SrlNode(LifecycleNode):
         return subscription
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
-        timer = self.create_timer(period, lambda: self._call(False, callback))
+        timer = self.create_timer(period, lambda: self._call(False, callback), clock=self._steady_clock)
         self._releases.append(lambda: self.destroy_timer(timer))
 
     def serve(self, kind: type, name: str, callback: Callable, **options: Any) -> None:
@@ -164,6 +167,10 @@ class SrlNode(LifecycleNode):
     def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.on_deactivate(state)
         return self.on_cleanup(state)
+
+    def destroy_node(self) -> None:
+        super().destroy_node()
+        self._state_machine.destroy_when_not_in_use()  # rclpy leaves it, and it keeps DDS's threads running
 
     def _attempt(self, what: str, hook: Callable[[], None]) -> bool:
         try:

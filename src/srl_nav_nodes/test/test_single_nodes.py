@@ -1,5 +1,7 @@
 import array
 import math
+import signal
+import sys
 import time
 
 import cv2
@@ -68,6 +70,27 @@ def test_an_invalid_transition_is_refused(graph):
         assert not graph.call(ChangeState, "preprocessor/change_state", transition=wanted).success
     assert "refused the transition fly: unconfigured offers configure" in graph.log("preprocessor")
     assert graph.change("preprocessor", "configure", "activate", "shutdown")
+
+
+def test_a_node_keeps_its_pace_and_obeys_ctrl_c_while_the_ros_clock_stands_still(graph):
+    graph.start("guard", autostart=True, use_sim_time=True)
+    graph.wait_active("guard")
+    graph.wait(lambda: graph.beats["guard"].fault == "the lidar is silent", "the guard's own check")
+    assert graph.interrupt() == {"guard": 0}
+
+
+def test_a_node_leaves_dds_before_its_process_exits(graph):
+    script = (
+        "import time; from srl_nav_nodes.preprocessor import main; main(); "
+        "print('ended', flush=True); time.sleep(60)"
+    )
+    graph.spawn("preprocessor", [sys.executable, "-c", script], "-p", "autostart:=true")
+    graph.wait_active("preprocessor")
+    graph.wait(lambda: "preprocessor" in graph.node.get_node_names(), "the node to be listed")
+    graph.processes["preprocessor"].send_signal(signal.SIGINT)
+    graph.wait(lambda: "ended" in graph.log("preprocessor"), "the node to end")
+    graph.wait(lambda: "preprocessor" not in graph.node.get_node_names(), "the node to leave", seconds=10)
+    graph.kill("preprocessor")
 
 
 @pytest.mark.parametrize("kind", [Twist, TwistStamped])
