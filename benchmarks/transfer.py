@@ -131,6 +131,8 @@ def agreement() -> None:
     keep(
         "agreement",
         steps=len(steps),
+        ranges=errors["range_cm"].size,
+        over_3_cm=int((errors["range_cm"] > 3).sum()),
         **{key: np.percentile(each, (95, 100)).round(2).tolist() for key, each in errors.items()},
     )
 

@@ -72,6 +72,18 @@ def test_the_two_simulators_agree(installed, name):
     assert not helpers(os.getpid())
 
 
+def test_the_lidar_sees_a_wall_that_is_close_in_any_direction(installed):
+    world, rng = load_world("obstacle", 0.24), np.random.default_rng(0)
+    builtin = Simulator(world, EXACT)
+    with closing(process.start_gazebo(world, EXACT)) as gazebo:
+        for yaw in np.radians(range(0, 360, 60)):
+            pose = np.array([-1.755, 0.0, yaw])
+            gazebo.reset(pose, rng), builtin.reset(pose, rng)
+            expected = reduce_scan(builtin.scan())
+            close = expected < 0.4
+            assert reduce_scan(gazebo.scan())[close] == pytest.approx(expected[close], abs=0.01)
+
+
 def test_an_agent_from_the_built_in_simulator_drives_in_gazebo(installed, default_run, cli):
     assert (
         json.loads(cli("eval", default_run.path, "--sim", "gazebo", "--episodes", 10, "--json"))["success"]
