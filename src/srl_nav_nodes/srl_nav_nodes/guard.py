@@ -16,18 +16,17 @@ from srl_nav_nodes import qos
 from srl_nav_nodes.lifecycle import Job, SrlNode, run_node
 from srl_nav_nodes.messages import command_in, header, motor_type, twist
 from srl_nav_nodes.parameters import Settings
-from srl_nav_nodes.standby import Standby
+from srl_nav_nodes.standby import STOP_REPEATED_FOR, Standby
 
 _TICK = 0.05
 _REFUSAL_SHOWN = 1.0  # s
-_STOP_REPEATS = 10  # ticks; a subscriber that has only just been discovered would miss a single stop
 
 
 class Guard(Job):
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
         self._guard = CommandGuard(self.params, watches=not settings.lockstep)
-        self._sent, self._stops_left = STOP, 0
+        self._sent, self._changed_at = STOP, 0.0
         self._scan_stamp, self._refusal, self._offered_at = 0, "", 0.0
         self._echoed: tuple[int, Command] | None = None
         self._motors = node.publisher(motor_type(self.params), "cmd_vel", qos.NEWEST)
@@ -50,7 +49,7 @@ class Guard(Job):
     def start(self) -> None:
         self._guard.forget()
         self._send(STOP)
-        self._stops_left = _STOP_REPEATS
+        self._changed_at = time.monotonic()
 
     def stop(self) -> None:
         self.start()
@@ -101,8 +100,9 @@ class Guard(Job):
         now = time.monotonic()
         command, reason = self._guard.decide(now)
         changed = command != self._sent
-        if changed or command != STOP or self._stops_left:
-            self._stops_left = _STOP_REPEATS if changed else max(self._stops_left - 1, 0)
+        if changed:
+            self._changed_at = now
+        if command != STOP or now - self._changed_at < STOP_REPEATED_FOR:
             self._send(command)
         if changed or answered_stamp is not None:
             self._echo(answered_stamp or self._scan_stamp, command)
@@ -127,4 +127,6 @@ class Guard(Job):
 
 
 def main() -> int:
+    # Fast DDS's shared memory stalls for a second if a process dies in it, and a stop cannot wait so long.
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     return run_node("guard", Guard)

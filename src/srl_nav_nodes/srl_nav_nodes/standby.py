@@ -20,6 +20,9 @@ from srl_nav_nodes import qos
 
 _MOVING, _STILL = b"m", b"s"
 _SILENCE_LIMIT = 0.35  # s
+# Seconds for which a stop is repeated. A subscriber misses some when it has only just been discovered,
+# or when a killed process has left its shared memory locked, which lasts a second or two.
+STOP_REPEATED_FOR = 3.0
 
 
 class Standby:
@@ -67,9 +70,11 @@ def _stand_by(topic: str, kind: str) -> None:
         if heard:
             moving = heard.endswith(_MOVING)
         elif moving:
-            for _ in range(1 if alive else 5):
-                motors.publish(stop)
-                time.sleep(0.02)
+            motors.publish(stop)
+    until = time.monotonic() + STOP_REPEATED_FOR
+    while moving and time.monotonic() < until:
+        time.sleep(0.05)
+        motors.publish(stop)
     rclpy.shutdown()
 
 

@@ -120,6 +120,23 @@ def test_the_guard_alone_clamps_expires_and_rejects(graph, kind):
     assert set(refused) <= {(0.0, 0.0)}
 
 
+def test_motors_that_miss_the_first_stops_after_the_guard_s_death_get_a_later_one(graph):
+    graph.start("guard", autostart=True)
+    motors = graph.record(Twist, "cmd_vel")
+    joystick, scans = graph.publisher(Twist, "cmd_vel_joy"), graph.publisher(LaserScan, "scan")
+
+    def drive():
+        scans.publish(scan_message(time.time_ns(), RawScan(np.full(360, 2.0), 0.0, math.tau / 360)))
+        joystick.publish(twist(0.1, 0.0))
+        return motors and motors[-1] != Twist()
+
+    graph.wait(drive, "the robot to move")
+    graph.kill("guard")
+    time.sleep(1.0)
+    motors.clear()
+    graph.wait(lambda: Twist() in motors, "a late stop", seconds=10)
+
+
 @pytest.mark.parametrize("form", ["rgb8", "bgr8", "png"])
 def test_the_preprocessor_takes_a_real_robot_s_topics(graph, form):
     graph.start("preprocessor")
