@@ -48,10 +48,21 @@ def drive_across(graph):
 
 def stops_short_of(graph, goal):
     """How soon it stops is for the benchmarks."""
-    graph.wait(lambda: not is_moving(graph), "a stop", seconds=2.5)
+    graph.wait(lambda: not is_moving(graph), "a stop", seconds=4)
     time.sleep(1.0)
     position = planar_pose(graph.truths[-1].pose)[:2]
     return not is_moving(graph) and math.dist(position, (goal.x, goal.y)) > 0.125
+
+
+def assert_arrival(graph):
+    """A kill can stall DDS long enough to cancel a goal. Then it is set again, as its user would."""
+    for _ in range(3):
+        drive_across(graph)
+        ended = len(graph.episodes)
+        end, *_ = graph.wait(lambda ended=ended: graph.episodes[ended:], "the drive to end")
+        if end.outcome != Episode.CANCELLED:
+            break
+    assert end.outcome == Episode.ARRIVED, end.reason
 
 
 def test_the_robot_waits_for_a_goal_then_arrives_and_says_so(live):
@@ -131,9 +142,7 @@ def test_a_killed_node_stops_the_robot_is_named_and_rejoins(live, victim):
     live.start(victim)
     live.wait_active()
     time.sleep(1.0)
-    drive_across(live)
-    ended = len(live.episodes)
-    live.wait(lambda: any(e.outcome == Episode.ARRIVED for e in live.episodes[ended:]), "arrival", seconds=60)
+    assert_arrival(live)
 
 
 def test_the_robot_drives_on_when_the_learner_is_killed(live):
