@@ -1,6 +1,7 @@
 """Learning from bags, and reading speed. Usage: python benchmarks/bags.py joystick|changed_room|reading"""
 
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -118,7 +119,7 @@ def read(bag: Path, seconds: float) -> None:
     from srl_nav.experience.bags.topics import TopicChoice
     from srl_nav.params.schema import Params
 
-    start = time.perf_counter()
+    start, cpu_before = time.perf_counter(), os.times().user
     with open_bags([bag]) as bags:
         read_drive(bags, Params(), TopicChoice())
     taken, size = time.perf_counter() - start, sum(file.stat().st_size for file in bag.iterdir())
@@ -127,6 +128,7 @@ def read(bag: Path, seconds: float) -> None:
         "reading",
         gigabytes=round(size / 1e9, 1),
         seconds=round(taken, 1),
+        user_cpu_seconds=round(os.times().user - cpu_before, 1),
         times_real_time=round(seconds / taken),
         peak_mb=peak,
     )
