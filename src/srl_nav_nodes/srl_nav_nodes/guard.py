@@ -127,6 +127,4 @@ class Guard(Job):
 
 
 def main() -> int:
-    # Fast DDS's shared memory stalls for a second if a process dies in it, and a stop cannot wait so long.
-    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     return run_node("guard", Guard)

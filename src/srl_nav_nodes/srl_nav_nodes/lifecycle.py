@@ -1,6 +1,7 @@
 """The lifecycle that every node shares. A node's work is a `Job`: built on configure, dropped on cleanup."""
 
 import gc
+import os
 import secrets
 import signal
 import time
@@ -28,6 +29,8 @@ _LOG_AGAIN = 10.0  # s
 
 class Job:
     heartbeat_period = HEARTBEAT_PERIOD
+    # Fast DDS's shared memory can stall, or stay deaf, after a process that uses it is killed or frozen.
+    transports = "UDPv4"
 
     def __init__(self, node: "SrlNode", settings: Settings) -> None:
         self.node, self.settings, self.params = node, settings, settings.params
@@ -216,6 +219,7 @@ def run_node(name: str, job_class: type[Job], self_starting: bool = False) -> in
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, frame: signals.append(received))
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", job_class.transports)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node, executor = SrlNode(name, job_class), SingleThreadedExecutor()
     executor.add_node(node)

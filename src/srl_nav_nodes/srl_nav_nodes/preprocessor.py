@@ -22,6 +22,8 @@ _CAMERA = "camera/image_raw"
 
 
 class Preprocessor(Job):
+    transports = "DEFAULT"  # with shared memory, as a raw frame is larger than a UDP socket's buffer
+
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
         with_camera, profile = (
