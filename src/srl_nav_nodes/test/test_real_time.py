@@ -36,13 +36,26 @@ def is_moving(graph):
     return graph.commands and graph.commands[-1] != Twist()
 
 
-def drive_across(graph):
-    """Send the robot to the far corner, and return the goal once it is moving."""
+def drive_across(graph, to_the_end=False):
+    """Send the robot to the far corner, and return the goal once it is moving, or has arrived.
+
+    The supervisor may discover a restarted node later than we do, and then cancels the goal.
+    It is set again, as its user would.
+    """
     graph.wait(lambda: graph.truths, "a true pose")
     x, y, _ = planar_pose(graph.truths[-1].pose)
     goal = Point(x=-math.copysign(0.55, x), y=-math.copysign(0.55, y))
-    graph.wait(lambda: graph.call(SetGoal, "set_goal", goal=goal).accepted, "the goal to be taken")
-    graph.wait(lambda: is_moving(graph), "the robot to move")
+
+    def ends():
+        return [e for e in graph.episodes[first:] if e.outcome != e.REFUSED and "new goal" not in e.reason]
+
+    for _ in range(3):
+        first = len(graph.episodes)
+        graph.wait(lambda: graph.call(SetGoal, "set_goal", goal=goal).accepted, "the goal to be taken")
+        graph.wait(lambda: ends() or (is_moving(graph) and not to_the_end), "the drive")
+        if not ends() or ends()[0].outcome != Episode.CANCELLED:
+            break
+    assert [e.outcome for e in ends()] == to_the_end * [Episode.ARRIVED], [e.reason for e in ends()]
     return goal
 
 
@@ -52,17 +65,6 @@ def stops_short_of(graph, goal):
     time.sleep(1.0)
     position = planar_pose(graph.truths[-1].pose)[:2]
     return not is_moving(graph) and math.dist(position, (goal.x, goal.y)) > 0.125
-
-
-def assert_arrival(graph):
-    """A kill can stall DDS long enough to cancel a goal. Then it is set again, as its user would."""
-    for _ in range(3):
-        drive_across(graph)
-        ended = len(graph.episodes)
-        end, *_ = graph.wait(lambda ended=ended: graph.episodes[ended:], "the drive to end")
-        if end.outcome != Episode.CANCELLED:
-            break
-    assert end.outcome == Episode.ARRIVED, end.reason
 
 
 def test_the_robot_waits_for_a_goal_then_arrives_and_says_so(live):
@@ -142,7 +144,7 @@ def test_a_killed_node_stops_the_robot_is_named_and_rejoins(live, victim):
     live.start(victim)
     live.wait_active()
     time.sleep(1.0)
-    assert_arrival(live)
+    drive_across(live, to_the_end=True)
 
 
 def test_the_robot_drives_on_when_the_learner_is_killed(live):
