@@ -26,8 +26,10 @@ def he_normal(rng: np.random.Generator) -> keras.Initializer:
     return keras.initializers.HeNormal(layer_seed(rng))
 
 
-def dense(size: int, rng: np.random.Generator, activation: str | None = None) -> keras.Layer:
-    return keras.layers.Dense(size, activation, kernel_initializer=he_normal(rng))
+def dense(
+    size: int, rng: np.random.Generator, activation: str | None = None, name: str | None = None
+) -> keras.Layer:
+    return keras.layers.Dense(size, activation, kernel_initializer=he_normal(rng), name=name)
 
 
 def model_of(inputs: list[keras.KerasTensor], output: keras.KerasTensor) -> keras.Model:
@@ -99,9 +101,17 @@ def inference(network: keras.Model) -> Callable[..., np.ndarray]:
     return call
 
 
-def weights_of(network: keras.Model, prefix: str) -> dict[str, np.ndarray]:
-    return {f"{prefix}.{index}": weight for index, weight in enumerate(network.get_weights())}
+def weights_of(network: keras.Model, prefix: str, named: bool = True) -> dict[str, np.ndarray]:
+    """By layer and weight. Without `named` they are numbered, for layers that Keras named by a counter."""
+    return dict(zip(_keys(network, prefix, named), network.get_weights(), strict=True))
 
 
-def load_weights(network: keras.Model, arrays: Mapping[str, np.ndarray], prefix: str) -> None:
-    network.set_weights([arrays[f"{prefix}.{index}"] for index in range(len(network.weights))])
+def load_weights(
+    network: keras.Model, arrays: Mapping[str, np.ndarray], prefix: str, named: bool = True
+) -> None:
+    network.set_weights([arrays[key] for key in _keys(network, prefix, named)])
+
+
+def _keys(network: keras.Model, prefix: str, named: bool) -> list[str]:
+    names = (".".join(weight.path.split("/")[-2:]) for weight in network.weights)
+    return [f"{prefix}.{name if named else number}" for number, name in enumerate(names)]

@@ -17,6 +17,7 @@ BRIEF = {
     "representation.update_every": 2,
     "representation.batches": 3,
 }
+STORED = Path(__file__).parent / "stored"
 COMMAND = [sys.executable, "-c", "from srl_nav.cli.app import main; main()"]
 
 

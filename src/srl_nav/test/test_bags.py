@@ -210,7 +210,7 @@ def test_like_keeps_a_run_s_frame_and_swap_refuses_what_would_not_serve(default_
 
     accepted, _ = vet(current, fit(elsewhere, "like.npz", "--like", default_run.path), views)
     assert np.median(position_errors(Agent.from_model(accepted).encoder.states(views), poses)) < 0.02
-    assert np.array_equal(accepted.arrays["q.0"], current.arrays["q.0"])
+    assert np.array_equal(accepted.arrays["q.hidden0.kernel"], current.arrays["q.hidden0.kernel"])
 
     with pytest.raises(InputError, match="--like RUN"):
         vet(current, fit(elsewhere, "own_frame.npz", *as_options(TINY)), views)
@@ -218,7 +218,10 @@ def test_like_keeps_a_run_s_frame_and_swap_refuses_what_would_not_serve(default_
         vet(current, fit(bigger, "bigger.npz", *as_options(TINY)), views)
     with pytest.raises(FitError, match="another room"):
         fit(bigger, "never.npz", "--like", default_run.path)
-    doubting = {**current.arrays, "encoder.9": current.arrays["encoder.9"] + np.float32([0, 0, 0, 0, 50])}
+    doubting = {
+        **current.arrays,
+        "encoder.out.bias": current.arrays["encoder.out.bias"] + np.float32([0, 0, 0, 0, 50]),
+    }
     with pytest.raises(InputError, match="it is worse"):
         vet(current, Model(current.params, doubting), views)
     five, ten = (Agent.blank(load_params("thesis", world)).to_model() for world in ("small", "large"))

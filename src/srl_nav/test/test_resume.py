@@ -1,23 +1,18 @@
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from rooms import BRIEF, COMMAND, TINY, as_options, square, train_briefly
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-import srl_nav
 from srl_nav.errors import FitError, InputError
 from srl_nav.params.loading import load_params
 from srl_nav.sim.world import load_world
 from srl_nav.training import loop
-from srl_nav.training.evaluation import run_trials
 from srl_nav.training.run_folder import Run
-from srl_nav.training.trial import summarise
 from srl_nav.yaml_file import to_yaml
 
-STORED = Path(__file__).parent / "stored"
 OFTEN = {
     "training.save_every": 0,
     "representation.stabilise": True,
@@ -134,8 +129,8 @@ def test_transfer_to_another_world_starts_from_the_run(unbroken, tmp_path, cli, 
     freeze = ["--freeze-encoder"] * frozen
     cli("train", "--from", unbroken.path, "--world", "large", "--out", tmp_path / "run", *freeze)
     old, new = unbroken.load_model(), Run.open(tmp_path / "run").load_model()
-    assert np.array_equal(old.arrays["encoder.0"], new.arrays["encoder.0"]) == frozen
-    assert 0 < np.abs(old.arrays["q.2"] - new.arrays["q.2"]).max() < 0.1
+    assert np.array_equal(old.arrays["encoder.out.kernel"], new.arrays["encoder.out.kernel"]) == frozen
+    assert 0 < np.abs(old.arrays["q.hidden1.kernel"] - new.arrays["q.hidden1.kernel"]).max() < 0.1
     assert new.params.task.reward_scale == 0
 
 
@@ -162,13 +157,3 @@ def test_a_frozen_pose_encoder_serves_its_own_room_alone(default_run, tmp_path, 
             "--out",
             tmp_path / "never",
         )
-
-
-def test_runs_stored_in_format_1_still_drive_and_resume(tmp_path):
-    agent = srl_nav.load_agent(STORED / "default_v1")
-    world = load_world(STORED / "default_v1" / "world.yaml", 0.24)
-    assert summarise(run_trials(agent, world, agent.params, 20))["success"] >= 0.9
-    unfinished = Run.open(shutil.copytree(STORED / "thesis_v1", tmp_path / "run"))
-    kept = unfinished.read_table("episodes")
-    assert loop.resume(unfinished).read_table("episodes")[: len(kept)] == kept
-    assert unfinished.manifest["episodes"] == 4 > len(kept)

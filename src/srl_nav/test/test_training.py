@@ -61,18 +61,18 @@ def test_variants_train_and_a_saved_agent_acts_the_same(tmp_path, settings, enco
         obs, _ = env.reset(seed=seed)
         assert np.array_equal(loaded.encode(obs), live[0].encode(obs))
         assert np.array_equal(loaded.act(obs), live[0].act(obs))
-    initial = Agent.blank(run.load_params()).to_model().arrays["encoder.0"]
-    assert np.array_equal(initial, run.load_model().arrays["encoder.0"]) != encoder_learns
+    initial = Agent.blank(run.load_params()).to_model().arrays["encoder.out.kernel"]
+    assert np.array_equal(initial, run.load_model().arrays["encoder.out.kernel"]) != encoder_learns
 
 
 def test_the_saved_weights_are_a_running_average_over_episodes(tmp_path):
     biases = {}
 
     def note(training):
-        biases.setdefault(len(training.episodes), training.learner.agent.to_model().arrays["q.5"])
+        biases.setdefault(len(training.episodes), training.learner.agent.to_model().arrays["q.out.bias"])
 
     settings = {"representation.method": "ground_truth", "policy.average_episodes": 2, "training.episodes": 3}
-    saved = train_briefly(tmp_path / "run", on_step=note, **settings).load_model().arrays["q.5"]
+    saved = train_briefly(tmp_path / "run", on_step=note, **settings).load_model().arrays["q.out.bias"]
     assert saved == pytest.approx(biases[1] / 4 + biases[2] / 4 + biases[3] / 2)
 
 
@@ -112,9 +112,9 @@ def test_damaged_foreign_and_newer_files_are_refused(default_run, tmp_path):
         with pytest.raises(InputError, match="damaged, or not a model"):
             Model.from_bytes(content, "model.npz")
     with pytest.raises(FitError, match="not finite"):
-        Model(model.params, {"q.0": np.array([np.nan])}).save(tmp_path / "model.npz")
+        Model(model.params, {"q.hidden0.kernel": np.array([np.nan])}).save(tmp_path / "model.npz")
     with pytest.raises(InputError, match="do not fit"):
-        Agent.from_model(Model(model.params, {**model.arrays, "q.0": np.zeros(3)}))
+        Agent.from_model(Model(model.params, {**model.arrays, "q.hidden0.kernel": np.zeros(3)}))
     (tmp_path / "run.json").write_text('{"format_version": 99}')
     with pytest.raises(InputError, match="99 is newer"):
         srl_nav.load_agent(tmp_path)

@@ -27,6 +27,11 @@ def load_params(
     return override(params, overrides or {})
 
 
+def read_values(path: Path) -> dict[str, Any]:
+    """What a file itself gives for every node, by dotted key."""
+    return _section_values(path, _EVERY_NODE, read_mapping(path).get(_EVERY_NODE))
+
+
 def override(params: Params, overrides: Mapping[str, Any], source: str = "override") -> Params:
     """A copy with these dotted keys changed."""
     return from_flat(to_flat(params) | dict(overrides), source)

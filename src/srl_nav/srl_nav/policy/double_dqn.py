@@ -12,9 +12,9 @@ from srl_nav.networks import Adam, compiled, dense, keras, squared_weights, tf
 def q_head(
     features: keras.KerasTensor, hidden: Sequence[int], actions: int, rng: np.random.Generator
 ) -> keras.KerasTensor:
-    for size in hidden:
-        features = dense(size, rng, "relu")(features)
-    return dense(actions, rng)(features)
+    for number, size in enumerate(hidden):
+        features = dense(size, rng, "relu", f"hidden{number}")(features)
+    return dense(actions, rng, name="out")(features)
 
 
 def double_q_target(

@@ -25,13 +25,15 @@ def build_network(sensors: list, rng: np.random.Generator) -> keras.Model:
         flat = layers.Flatten()(patches)
         # Relative to the mean, so that the amount of light matters little and darkness reads as nothing.
         brightness = ops.mean(flat, axis=1, keepdims=True)
-        branches.append(dense(64, rng, "relu")((flat - brightness) / (brightness + 0.05)))
+        branches.append(dense(64, rng, "relu", "camera")((flat - brightness) / (brightness + 0.05)))
     if "lidar" in sensors:
-        branches.append(dense(192, rng, "relu")(ops.concatenate([scan / 1.5 - 1, ops.log(scan)], axis=1)))
+        branches.append(
+            dense(192, rng, "relu", "lidar")(ops.concatenate([scan / 1.5 - 1, ops.log(scan)], axis=1))
+        )
     features = layers.Concatenate()(branches)
-    for _ in range(2):
-        features = dense(192, rng, "relu")(features)
-    return model_of([patches, scan], layers.Dense(5, kernel_initializer="zeros")(features))
+    for number in range(2):
+        features = dense(192, rng, "relu", f"hidden{number}")(features)
+    return model_of([patches, scan], layers.Dense(5, kernel_initializer="zeros", name="out")(features))
 
 
 class PoseEncoder(Encoder):

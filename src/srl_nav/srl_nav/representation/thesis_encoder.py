@@ -37,7 +37,7 @@ def build_network(params: RepresentationParams, rng: np.random.Generator) -> ker
     layers, size = keras.layers, params.state_size
     image, scan = keras.Input(IMAGE_SHAPE, dtype="uint8"), keras.Input((BEAMS,))
     if params.method == "pca":
-        return model_of([image, scan], dense(size, rng)(flattened(image, scan, params)))
+        return model_of([image, scan], dense(size, rng, name="out")(flattened(image, scan, params)))
     if params.network != "thesis":
         build = load_plugin("encoders", params.network, "representation.network")
         keras.utils.set_random_seed(layer_seed(rng))
@@ -45,16 +45,22 @@ def build_network(params: RepresentationParams, rng: np.random.Generator) -> ker
     branches = []
     if "camera" in params.sensors:
         x = layers.Rescaling(1 / 255)(image)
-        x = layers.Conv2D(16, 3, strides=2, activation="relu", kernel_initializer=he_normal(rng))(x)
+        x = layers.Conv2D(
+            16, 3, strides=2, activation="relu", kernel_initializer=he_normal(rng), name="camera_conv0"
+        )(x)
         # An update is 120 batches; Keras's usual momentum would leave the averages a third untrained.
-        x = layers.BatchNormalization(momentum=0.9)(x)
-        x = layers.Conv2D(16, 3, strides=2, activation="relu", kernel_initializer=he_normal(rng))(x)
-        branches.append(dense(size, rng)(dense(64, rng, "relu")(layers.Flatten()(x))))
+        x = layers.BatchNormalization(momentum=0.9, name="camera_norm")(x)
+        x = layers.Conv2D(
+            16, 3, strides=2, activation="relu", kernel_initializer=he_normal(rng), name="camera_conv1"
+        )(x)
+        branches.append(
+            dense(size, rng, name="camera_out")(dense(64, rng, "relu", "camera_hidden")(layers.Flatten()(x)))
+        )
     if "lidar" in params.sensors:
         x = layers.Reshape((BEAMS, 1))(scan)  # in metres: scaled down, L2 leaves the lidar too little say
-        x = layers.Conv1D(16, 5, activation="relu", kernel_initializer=he_normal(rng))(x)
-        branches.append(dense(size, rng)(layers.Flatten()(x)))
-    state = dense(size, rng)(layers.Concatenate()(branches))
+        x = layers.Conv1D(16, 5, activation="relu", kernel_initializer=he_normal(rng), name="lidar_conv")(x)
+        branches.append(dense(size, rng, name="lidar_out")(layers.Flatten()(x)))
+    state = dense(size, rng, name="out")(layers.Concatenate()(branches))
     return model_of([image, scan], layers.GaussianNoise(_OUTPUT_NOISE, seed=layer_seed(rng))(state))
 
 
@@ -64,6 +70,7 @@ class ThesisEncoder(Encoder):
     def __init__(self, params: RepresentationParams, rng: np.random.Generator) -> None:
         self.state_size, self._uses_camera = params.state_size, "camera" in params.sensors
         self.network = build_network(params, rng)
+        self._named = params.network == "thesis" or params.method == "pca"
         self.matrix = np.eye(self.state_size, dtype=np.float32)
         self.offset = np.zeros(self.state_size, np.float32)
         self._run = inference(self.network)
@@ -78,12 +85,12 @@ class ThesisEncoder(Encoder):
         return CameraWatch() if self._uses_camera else Tracker()
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return weights_of(self.network, "encoder") | {
+        return weights_of(self.network, "encoder", self._named) | {
             "encoder.matrix": self.matrix,
             "encoder.offset": self.offset,
         }
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> None:
-        load_weights(self.network, arrays, "encoder")
+        load_weights(self.network, arrays, "encoder", self._named)
         self.matrix = arrays["encoder.matrix"].reshape(self.matrix.shape)
         self.offset = arrays["encoder.offset"].reshape(self.offset.shape)

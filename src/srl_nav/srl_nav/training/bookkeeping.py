@@ -42,7 +42,7 @@ class Training:
         """Go on from the last checkpoint or, if there is none, from the run's beginning."""
         if start := self.run.load_start():
             self.learner.start_from(start)
-        if saved := load_checkpoint(self.run.path, say):
+        if saved := load_checkpoint(self.run.path, self.learner.params, say):
             self.episodes, self.checks, self.steps_in_episode, self._return = unpacked(saved["tables"])
             self._poses = list(saved["poses"])
             self.learner.restore(under("learner", saved))

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from srl_nav.errors import InputError
+from srl_nav.params.schema import Params
 from srl_nav.training.atomic import write_arrays
+from srl_nav.training.migrations import FORMAT_VERSION, known_version, stored_arrays
 
 Arrays = dict[str, np.ndarray]
 _NAMES = ("checkpoint.npz", "checkpoint.previous.npz")
@@ -35,10 +37,10 @@ def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
 
 def save_checkpoint(folder: Path, arrays: Mapping[str, Any]) -> None:
     newest, previous = (folder / name for name in _NAMES)
-    write_arrays(newest, arrays, keep_as=previous)
+    write_arrays(newest, {**arrays, "format_version": FORMAT_VERSION}, keep_as=previous)
 
 
-def load_checkpoint(folder: Path, say: Callable[[str], None]) -> Arrays | None:
+def load_checkpoint(folder: Path, params: Params, say: Callable[[str], None]) -> Arrays | None:
     """The newest that is whole, or None if the run has not come that far."""
     damaged: list[Path] = []
     for path in filter(Path.exists, (folder / name for name in _NAMES)):
@@ -52,11 +54,23 @@ def load_checkpoint(folder: Path, say: Callable[[str], None]) -> Arrays | None:
         for newer in damaged:
             say(f"{newer} is damaged; continuing from {path.name}")
             newer.replace(folder / "checkpoint.damaged.npz")  # or the next save would keep it as the spare
-        return arrays
+        return _migrated(arrays, params, path)
     if damaged:
         names = " and ".join(path.name for path in damaged)
         raise InputError(f"{folder}: {names}: damaged; remove to train from step 0, or start --from this run")
     return None
+
+
+def _migrated(arrays: Arrays, params: Params, source: Path) -> Arrays:
+    version = known_version({"format_version": int(arrays.get("format_version", 1))}, source)
+    learner = under("learner", arrays)
+    for part in ("model", "average"):
+        if model := under(part, learner):
+            arrays = {
+                name: array for name, array in arrays.items() if not name.startswith(f"learner/{part}/")
+            }
+            arrays |= prefixed(f"learner/{part}", stored_arrays(model, params, version))
+    return arrays
 
 
 def remove_checkpoints(folder: Path) -> None:

@@ -8,27 +8,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from srl_nav.errors import FitError, InputError
-from srl_nav.params.loading import from_flat, to_flat
+from srl_nav.params.loading import to_flat
 from srl_nav.params.schema import Params
 from srl_nav.training.atomic import write_atomically
+from srl_nav.training.migrations import FORMAT_VERSION, known_version, stored_arrays, stored_params
 
-FORMAT_VERSION = 1
 _MAX_BYTES = 1_000_000_000
-
-
-def require_known_format(header: Any, source: str | Path) -> None:
-    version = header.get("format_version") if isinstance(header, dict) else None
-    if not isinstance(version, int):
-        raise InputError(f"{source}: format_version: missing")
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{source}: format_version: {version} is newer than {FORMAT_VERSION}; upgrade srl_nav"
-        )
 
 
 @dataclass(frozen=True)
@@ -47,7 +36,7 @@ class Model:
     @property
     def has_policy(self) -> bool:
         """False for a model from `fit-encoder`."""
-        return "q.0" in self.arrays
+        return "q.out.kernel" in self.arrays
 
     def encoder_only(self) -> "Model":
         return Model(
@@ -74,14 +63,14 @@ class Model:
             arrays = dict(np.load(io.BytesIO(content), allow_pickle=False))
             header = json.loads(str(arrays.pop("header")))
             numeric = all(array.dtype.kind in "fiub" for array in arrays.values())
-            values = dict(header["params"]) if header["format_version"] == FORMAT_VERSION else {}
+            values = dict(header["params"]) if header["format_version"] <= FORMAT_VERSION else {}
         except Exception as error:  # damage raises something else at each layer of the format
             raise InputError(f"{source}: damaged, or not a model: {error}") from None
-        require_known_format(header, source)
-        model = cls(from_flat(values, source), arrays)
-        if not numeric or not model.is_finite:
+        version = known_version(header, source)
+        params = stored_params(values, version, source)
+        if not numeric or not cls(params, arrays).is_finite:
             raise InputError(f"{source}: damaged: its weights are not all finite numbers")
-        return model
+        return cls(params, stored_arrays(arrays, params, version))
 
     def save(self, path: Path) -> None:
         write_atomically(path, self.to_bytes())

@@ -15,10 +15,11 @@ import numpy as np
 
 import srl_nav
 from srl_nav.errors import InputError
-from srl_nav.params.loading import load_params, params_to_yaml
+from srl_nav.params.loading import params_to_yaml, read_values
 from srl_nav.params.schema import Params
 from srl_nav.training.atomic import lock_folder, write_arrays, write_atomically
-from srl_nav.training.model import FORMAT_VERSION, Model, require_known_format
+from srl_nav.training.migrations import FORMAT_VERSION, known_version, stored_params
+from srl_nav.training.model import Model
 from srl_nav.training.tables import write_csv
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ class Run:
             raise InputError(f"{path}: not a run folder: run.json: {error.strerror}") from None
         except ValueError as error:
             raise InputError(f"{file}: damaged: {error}") from None
-        require_known_format(manifest, file)
+        known_version(manifest, file)
         if not isinstance(manifest.get("status"), str):
             raise InputError(f"{file}: damaged: status: missing")
         return cls(file.parent, manifest)
@@ -94,7 +95,8 @@ class Run:
         return self.manifest.get("sim", "builtin")
 
     def load_params(self) -> Params:
-        return load_params(self.path / "params.yaml")
+        file = self.path / "params.yaml"
+        return stored_params(read_values(file), self.manifest["format_version"], file)
 
     @property
     def has_model(self) -> bool:

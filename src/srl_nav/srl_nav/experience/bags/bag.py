@@ -15,7 +15,7 @@ from rosbags.serde import SerdeError
 
 from srl_nav.errors import InputError
 from srl_nav.experience.bags.salvage import salvage
-from srl_nav.experience.bags.types import ros1_types, ros2_types
+from srl_nav.experience.bags.types import decode_ros2, ros1_types
 
 _STORAGE = re.compile(r".*(\.db3|\.mcap|\.bag)(\.zstd)?")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -48,7 +48,7 @@ class Bag:
     def messages(self, topic: str, kind: str) -> Iterator[Any]:
         """One topic's messages, in the order of recording."""
         for split in self._splits:
-            decode = ros1_types().deserialize_ros1 if split.suffix == ".bag" else ros2_types().deserialize_cdr
+            decode = ros1_types().deserialize_ros1 if split.suffix == ".bag" else decode_ros2
             for data in self._raw_messages(split, topic, kind):
                 try:
                     if data[:4] == _ZSTD_MAGIC and split.suffix != ".bag":

@@ -1,6 +1,8 @@
 """The message types that bags are read by. Definitions inside a bag are never loaded."""
 
+from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
@@ -15,12 +17,23 @@ TRANSITION = "srl_nav_interfaces/msg/Transition"
 
 
 @cache
-def ros2_types() -> Typestore:
+def ros2_types(folder: str = "msg") -> Typestore:
     store = get_typestore(Stores.ROS2_HUMBLE)
     for name in ("Observation", "Transition"):
-        definition = (DATA / "msg" / f"{name}.msg").read_text("utf-8")
+        definition = (DATA / folder / f"{name}.msg").read_text("utf-8")
         store.register(get_types_from_msg(definition, f"srl_nav_interfaces/msg/{name}"))
     return store
+
+
+def decode_ros2(data: bytes, kind: str) -> Any:
+    """Humble stores no definitions, so a transition is of the newest layout that it fills exactly."""
+    if kind == TRANSITION:
+        with suppress(Exception):  # the wrong layout may fail at any field
+            message = ros2_types().deserialize_cdr(data, kind)
+            if 0 <= len(data) - len(ros2_types().serialize_cdr(message, kind)) < 4:
+                return message
+        return ros2_types("msg_v1").deserialize_cdr(data, kind)
+    return ros2_types().deserialize_cdr(data, kind)
 
 
 @cache

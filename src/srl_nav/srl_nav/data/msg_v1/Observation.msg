@@ -1,0 +1,8 @@
+# What the robot perceived at one moment. The stamp is the scan's, on the robot's clock.
+std_msgs/Header header
+# 24 rows of 32 RGB pixels; black where there is no camera.
+uint8[2304] image
+# Ranges in metres. Beam 0 is straight ahead, and they run counter-clockwise. 5.0 is open space.
+float32[40] scan
+# x, y and yaw by wheel odometry.
+float32[3] odom
