@@ -15,7 +15,7 @@ import numpy as np
 from results import SEEDS, keep
 from rosbags.rosbag2 import Reader, Writer
 
-from srl_nav.experience.bags.types import ros2_types
+from srl_nav.bags.types import ros2_types
 from srl_nav.sim.generated import generate_room
 from srl_nav.sim.world import World, load_world
 from srl_nav.yaml_file import to_yaml
@@ -61,11 +61,11 @@ def from_joystick(folder: Path) -> None:
 def changed_room(folder: Path) -> None:
     """The swapped model is the one that the learner node would announce: `vet` makes both."""
     from srl_nav.analysis.metrics import random_views
-    from srl_nav.training.agent import Agent
-    from srl_nav.training.evaluation import run_trials
-    from srl_nav.training.run_folder import model_at
-    from srl_nav.training.swap import vet
-    from srl_nav.training.trial import summarise
+    from srl_nav.evaluation.trial import summarise
+    from srl_nav.evaluation.trials import run_trials
+    from srl_nav.navigation.agent import Agent
+    from srl_nav.navigation.swap import vet
+    from srl_nav.storage.run_folder import model_at
 
     def success(model: Any, world: World) -> float:
         return summarise(run_trials(Agent.from_model(model), world, model.params, 200))["success"]
@@ -115,8 +115,8 @@ def reading(folder: Path) -> None:
 
 
 def read(bag: Path, seconds: float) -> None:
+    from srl_nav.bags.topics import TopicChoice
     from srl_nav.cli.bag_input import open_bags, read_drive
-    from srl_nav.experience.bags.topics import TopicChoice
     from srl_nav.params.schema import Params
 
     start, cpu_before = time.perf_counter(), os.times().user

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from rosbags.rosbag2 import Writer
 
-from srl_nav.experience.bags.writer import HUMBLE_VERSION, SensorWriter
-from srl_nav.geometry import between
+from srl_nav.bags.writer import HUMBLE_VERSION, SensorWriter
+from srl_nav.geometry.poses import between
 from srl_nav.params.loading import load_params
 from srl_nav.sim.collision import sweep
 from srl_nav.sim.simulator import Simulator

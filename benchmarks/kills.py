@@ -9,7 +9,7 @@ from pathlib import Path
 
 from results import keep
 
-from srl_nav.training.run_folder import Run
+from srl_nav.storage.run_folder import Run
 
 KILLS = 20
 RECIPES = {

@@ -84,13 +84,13 @@ def run_job(task: tuple[str, Job, int]) -> tuple[str, dict[str, Any]]:
 
     import srl_nav
     from srl_nav.analysis.metrics import linear_r2, position_errors, random_views
+    from srl_nav.evaluation.trial import summarise
+    from srl_nav.evaluation.trials import run_trials
+    from srl_nav.navigation.agent import Agent
     from srl_nav.params.loading import load_params
     from srl_nav.sim.generated import generate_room
     from srl_nav.sim.world import load_world
     from srl_nav.training import loop
-    from srl_nav.training.agent import Agent
-    from srl_nav.training.evaluation import run_trials
-    from srl_nav.training.trial import summarise
 
     suite, job, seed = task
     params = load_params(job.recipe, str(job.world), job.settings | {"training.seed": seed})

@@ -3,14 +3,14 @@
 import numpy as np
 
 from srl_nav.experience.drive import Drive
-from srl_nav.geometry import between, compose, pose_to_state
+from srl_nav.geometry.poses import between, compose, pose_to_state
+from srl_nav.mapping.slam import sharpen
+from srl_nav.navigation.agent import Agent
 from srl_nav.params.schema import Params
 from srl_nav.representation.encoder import Estimate
-from srl_nav.representation.sharpening import sharpen
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.world import World
 from srl_nav.task.seeds import Purpose, episode_seed
-from srl_nav.training.agent import Agent
 
 
 def drift_of(stored: dict[str, np.ndarray], params: Params) -> np.ndarray:

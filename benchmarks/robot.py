@@ -20,10 +20,10 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "srl_nav_nodes" / "te
 from remote_graph import CRASHED, WORKSTATION, RemoteGraph, X, Y
 from std_srvs.srv import Trigger
 
-from srl_nav.geometry import from_frame, to_frame
+from srl_nav.geometry.poses import from_frame, to_frame
 from srl_nav.sim.world import World, load_world
-from srl_nav.training.run_folder import Run
-from srl_nav_nodes.manager import ON_ROBOT
+from srl_nav.storage.run_folder import Run
+from srl_nav_nodes.bringup.manager import ON_ROBOT
 
 GOALS, FAULTS = 50, 20
 RNG = np.random.default_rng(0)
@@ -38,7 +38,7 @@ def new_goal(graph: RemoteGraph, world: World, at_least: float = 0.0) -> np.ndar
 
 
 def robot_side(graph: RemoteGraph) -> tuple[float, int, int]:
-    """CPU seconds, and megabytes resident and in use, of the guard, its standby and the preprocessor."""
+    """CPU seconds, and megabytes resident and in use, of the guard, its watchdog and the preprocessor."""
     pids = [str(graph.processes[name].pid) for name in ON_ROBOT]
     pids += Path(f"/proc/{pids[0]}/task/{pids[0]}/children").read_text().split()
     ticks = sum(int(field) for pid in pids for field in Path(f"/proc/{pid}/stat").read_text().split()[13:15])

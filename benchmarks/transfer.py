@@ -14,7 +14,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from results import RESULTS, SEEDS, keep, read_results
 
-from srl_nav.geometry import between
+from srl_nav.evaluation.trial import summarise
+from srl_nav.evaluation.trials import run_trials
+from srl_nav.geometry.poses import between
+from srl_nav.navigation.agent import Agent
 from srl_nav.params.loading import load_params, override
 from srl_nav.sensing.scan import reduce_scan
 from srl_nav.sim.env import NavigationEnv
@@ -22,12 +25,9 @@ from srl_nav.sim.gazebo.process import start_gazebo
 from srl_nav.sim.generated import generate_room
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World, load_world
+from srl_nav.storage.run_folder import Run
 from srl_nav.task.actions import action_commands
 from srl_nav.training import loop
-from srl_nav.training.agent import Agent
-from srl_nav.training.evaluation import run_trials
-from srl_nav.training.run_folder import Run
-from srl_nav.training.trial import summarise
 
 WORLDS = ("small", "obstacle", "l_shape", "room_0")
 CONDITIONS = {

@@ -2,7 +2,7 @@
 
 from results import keep, read_results
 
-from srl_nav.bench.peers import DQN_SETTINGS, race
+from srl_nav.experiments.speed.peers import DQN_SETTINGS, race
 
 SEED, LIMIT = 100, 90  # a seed that is not raced; seconds
 BASE = DQN_SETTINGS | {"gamma": 0.97}

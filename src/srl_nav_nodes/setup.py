@@ -1,4 +1,15 @@
-from setuptools import setup
+from setuptools import find_packages, setup
+
+NODES = {
+    "preprocessor": "robot.preprocessor",
+    "guard": "robot.guard",
+    "encoder": "driving.encoder",
+    "policy": "driving.policy",
+    "supervisor": "supervisor.node",
+    "learner": "learning.learner",
+    "manager": "bringup.manager",
+    "simulator": "simulation.simulator",
+}
 
 setup(
     name="srl_nav_nodes",
@@ -9,21 +20,9 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/srl_nav_nodes"]),
         ("share/srl_nav_nodes", ["package.xml"]),
     ],
-    packages=["srl_nav_nodes"],
+    packages=find_packages(include=["srl_nav_nodes*"]),
     entry_points={
-        "console_scripts": [
-            f"{node} = srl_nav_nodes.{node}:main"
-            for node in (
-                "preprocessor",
-                "encoder",
-                "policy",
-                "supervisor",
-                "learner",
-                "guard",
-                "manager",
-                "simulator",
-            )
-        ]
+        "console_scripts": [f"{node} = srl_nav_nodes.{module}:main" for node, module in NODES.items()]
     },
     extras_require={"test": ["pytest"]},
 )

@@ -23,7 +23,7 @@ def _register(gymnasium: ModuleType) -> None:
         vector_entry_point="srl_nav.sim.vector_env:NavigationVectorEnv",
     )
     for name in ("SimpleNavigation", "ExtendedNavigation", "SlotCars"):
-        gymnasium.register(f"srl_nav/{name}-v0", f"srl_nav.toy.envs:{name}")
+        gymnasium.register(f"srl_nav/{name}-v0", f"srl_nav.experiments.toy.envs:{name}")
 
 
 class _AfterImport:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from srl_nav.safety.guard import CommandGuard
 from srl_nav.sim.collision import clearance
 from srl_nav.sim.simulator import Simulator
-from srl_nav.task.safety import CommandGuard
 
 TICK = 0.05
 

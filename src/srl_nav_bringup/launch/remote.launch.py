@@ -12,8 +12,8 @@ from srl_nav_bringup.actions import (
     managed_graph,
     recorder,
 )
-from srl_nav_nodes.launching import plan_remote
-from srl_nav_nodes.manager import ON_WORKSTATION
+from srl_nav_nodes.bringup.launching import plan_remote
+from srl_nav_nodes.bringup.manager import ON_WORKSTATION
 
 ARGUMENTS = {
     "mode": ("", "drive with a run, which is the default, or train a new one"),

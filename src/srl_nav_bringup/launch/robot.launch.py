@@ -11,8 +11,8 @@ from launch_ros.actions import PushRosNamespace
 
 from srl_nav.errors import InputError
 from srl_nav_bringup.actions import COMMON_ARGUMENTS, Arguments, describe, graph_node, recorder
-from srl_nav_nodes.launching import is_true, plan_robot
-from srl_nav_nodes.manager import ON_ROBOT
+from srl_nav_nodes.bringup.launching import is_true, plan_robot
+from srl_nav_nodes.bringup.manager import ON_ROBOT
 
 ARGUMENTS = {"bringup": ("true", "Start the stock drivers; false if they, or turtlebot3_gazebo, already run")}
 

@@ -13,8 +13,8 @@ from srl_nav_bringup.actions import (
     recorder,
 )
 from srl_nav_bringup.gazebo import gazebo
-from srl_nav_nodes.launching import plan_simulation
-from srl_nav_nodes.manager import ORDER
+from srl_nav_nodes.bringup.launching import plan_simulation
+from srl_nav_nodes.bringup.manager import ORDER
 
 ARGUMENTS = {
     "simulator": ("builtin", "builtin or gazebo"),

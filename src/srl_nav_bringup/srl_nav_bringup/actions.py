@@ -17,7 +17,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from srl_nav.errors import SrlNavError
 from srl_nav.yaml_file import to_yaml
-from srl_nav_nodes.launching import Plan, is_true
+from srl_nav_nodes.bringup.launching import Plan, is_true
 
 SHARE = Path(get_package_share_directory("srl_nav_bringup"))
 COMMON_ARGUMENTS = {

@@ -10,8 +10,8 @@ from launch_ros.actions import Node
 from srl_nav.sim.gazebo.install import find_gazebo, gazebo_environment
 from srl_nav.sim.gazebo.sdf import write_sdf
 from srl_nav_bringup.actions import SHARE, Arguments, fail_with, scratch_folder
-from srl_nav_nodes.gazebo_bridge import SERVICES
-from srl_nav_nodes.launching import Plan, is_true
+from srl_nav_nodes.bringup.launching import Plan, is_true
+from srl_nav_nodes.simulation.gazebo_bridge import SERVICES
 
 
 def gazebo(plan: Plan, arguments: Arguments) -> list[Any]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from srl_nav.training.run_folder import Run
+from srl_nav.storage.run_folder import Run
 
 needs_ros = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 launch comes with a ROS install")
 STORED_RUN = Path(__file__).parents[2] / "srl_nav" / "test" / "stored" / "default_v1"
@@ -76,8 +76,8 @@ def test_bad_input_fails_with_its_cause_and_starts_nothing():
 @needs_ros
 @pytest.mark.skipif(not find_spec("ros2bag"), reason="ros2 bag comes with a ROS install")
 def test_it_records_a_bag_that_can_be_read(tmp_path):
+    from srl_nav.bags.topics import TopicChoice
     from srl_nav.cli.bag_input import open_bags, read_drive
-    from srl_nav.experience.bags.topics import TopicChoice
     from srl_nav.params.schema import Params
 
     finish(launch(run=tmp_path / "run", record=tmp_path / "bag", params="thesis", episodes=10))
@@ -115,6 +115,6 @@ def test_rviz_shows_topics_that_the_nodes_publish():
 
     view = read_mapping(Path(__file__).parents[1] / "rviz" / "srl_nav.rviz")["Visualization Manager"]
     topics = {part["Topic"]["Value"] for part in view["Displays"] + view["Tools"] if "Topic" in part}
-    nodes = "".join(file.read_text() for file in Path(find_spec("srl_nav_nodes").origin).parent.glob("*.py"))
+    nodes = "".join(file.read_text() for file in Path(find_spec("srl_nav_nodes").origin).parent.rglob("*.py"))
     assert topics >= {"scan", "camera/image_raw", "path", "goal", "goal_pose"}
     assert all(f'"{topic}"' in nodes for topic in topics)

@@ -16,9 +16,9 @@ from rclpy.executors import SingleThreadedExecutor
 from srl_nav_interfaces.msg import Heartbeat
 
 from srl_nav.yaml_file import to_yaml
-from srl_nav_nodes import qos
-from srl_nav_nodes.launching import plan_simulation
-from srl_nav_nodes.manager import ORDER
+from srl_nav_nodes.bringup.launching import plan_simulation
+from srl_nav_nodes.bringup.manager import ORDER
+from srl_nav_nodes.common import qos
 
 NODES = (*ORDER, "manager")
 _numbers = itertools.count()

@@ -11,8 +11,8 @@ from graph import Graph
 from srl_nav_interfaces.msg import Episode
 from srl_nav_interfaces.srv import SetGoal
 
-from srl_nav_nodes.launching import plan_remote, plan_robot
-from srl_nav_nodes.manager import ON_ROBOT, ON_WORKSTATION
+from srl_nav_nodes.bringup.launching import plan_remote, plan_robot
+from srl_nav_nodes.bringup.manager import ON_ROBOT, ON_WORKSTATION
 
 WORKSTATION = (*ON_WORKSTATION, "manager")
 TIME, X, Y, YAW, SPEED, TURN_RATE, CRASHED = range(7)

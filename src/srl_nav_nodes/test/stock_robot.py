@@ -17,11 +17,17 @@ from rclpy.qos import qos_profile_sensor_data
 from rclpy.utilities import remove_ros_args
 from sensor_msgs.msg import Image, LaserScan
 
-from srl_nav.geometry import between, compose
+from srl_nav.geometry.poses import between, compose
 from srl_nav.params.loading import load_params
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
-from srl_nav_nodes.messages import command_in, image_message, odometry_message, pose_message, scan_message
+from srl_nav_nodes.common.messages import (
+    command_in,
+    image_message,
+    odometry_message,
+    pose_message,
+    scan_message,
+)
 
 TRACKER_FRAME = (3.0, -1.0, 0.7)
 

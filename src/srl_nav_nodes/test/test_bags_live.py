@@ -14,15 +14,15 @@ from srl_nav_interfaces.msg import Action, Episode, State, Transition
 from srl_nav_interfaces.srv import SetGoal
 
 import srl_nav
+from srl_nav.bags.topics import TopicChoice
+from srl_nav.bags.types import ros2_types
 from srl_nav.cli.bag_input import open_bags, read_drive
-from srl_nav.experience.bags.topics import TopicChoice
-from srl_nav.experience.bags.types import ros2_types
+from srl_nav.navigation.swap import vet
 from srl_nav.params.loading import load_params
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.ros_fields import observation_of, stamp_of
-from srl_nav.training.model import Model
-from srl_nav.training.swap import vet
-from srl_nav_nodes import qos
+from srl_nav.storage.model import Model
+from srl_nav_nodes.common import qos
 
 SENSORS = {"/scan": LaserScan, "/odom": Odometry, "/camera/image_raw": Image}
 SRL_NAV = [sys.executable, "-c", "from srl_nav.cli.app import main; main()"]

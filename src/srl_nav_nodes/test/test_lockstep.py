@@ -5,14 +5,14 @@ from conftest import QUICK
 from srl_nav_interfaces.msg import Action, Episode, Progress, Transition
 
 import srl_nav
+from srl_nav.evaluation.trial import summarise
+from srl_nav.evaluation.trials import run_trials
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.world import load_world
+from srl_nav.storage.run_folder import Run
 from srl_nav.task.seeds import Purpose, episode_seed
-from srl_nav.training.evaluation import run_trials
-from srl_nav.training.run_folder import Run
-from srl_nav.training.trial import summarise
-from srl_nav_nodes import qos
-from srl_nav_nodes.messages import command_in
+from srl_nav_nodes.common import qos
+from srl_nav_nodes.common.messages import command_in
 
 
 def settings(values):

@@ -13,10 +13,10 @@ from srl_nav_interfaces.msg import Episode, GroundTruth
 from srl_nav_interfaces.srv import SaveModel, SetGoal
 from std_srvs.srv import Trigger
 
-from srl_nav.geometry import compose
+from srl_nav.geometry.poses import compose
 from srl_nav.sensing.ros_fields import planar_pose, stamp_of
-from srl_nav.training.model import Model
-from srl_nav_nodes.messages import header, pose_message
+from srl_nav.storage.model import Model
+from srl_nav_nodes.common.messages import header, pose_message
 
 
 @pytest.fixture(scope="module")

@@ -18,9 +18,9 @@ from srl_nav_interfaces.msg import Episode, Transition
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
 
-from srl_nav.training.run_folder import Run
-from srl_nav_nodes import qos
-from srl_nav_nodes.messages import twist
+from srl_nav.storage.run_folder import Run
+from srl_nav_nodes.common import qos
+from srl_nav_nodes.common.messages import twist
 
 
 @pytest.fixture(scope="module")
@@ -179,7 +179,6 @@ def test_the_robot_s_side_needs_neither_tensorflow_nor_numba():
     absent = (
         "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'numba', 'scipy', 'gymnasium', 'PIL']))"
     )
-    uses = (
-        "from srl_nav_nodes import guard, launching, preprocessor; launching.plan_robot({'params': 'burger'})"
-    )
+    uses = "from srl_nav_nodes.robot import guard, preprocessor; "
+        "from srl_nav_nodes.bringup import launching; launching.plan_robot({'params': 'burger'})"
     assert subprocess.run([sys.executable, "-c", f"{absent}; {uses}"], env=os.environ).returncode == 0

@@ -19,9 +19,9 @@ from srl_nav_interfaces.msg import Observation
 from srl_nav.errors import InputError
 from srl_nav.sensing.ros_fields import observation_of
 from srl_nav.sensing.scan import RawScan
-from srl_nav_nodes import qos
-from srl_nav_nodes.launching import plan_simulation
-from srl_nav_nodes.messages import command_in, floats, header, pose_message, scan_message, twist
+from srl_nav_nodes.bringup.launching import plan_simulation
+from srl_nav_nodes.common import qos
+from srl_nav_nodes.common.messages import command_in, floats, header, pose_message, scan_message, twist
 
 
 def set_parameter(graph, node, name, value):
@@ -81,7 +81,7 @@ def test_a_node_keeps_its_pace_and_obeys_ctrl_c_while_the_ros_clock_stands_still
 
 def test_a_node_leaves_dds_before_its_process_exits(graph):
     script = (
-        "import time; from srl_nav_nodes.preprocessor import main; main(); "
+        "import time; from srl_nav_nodes.robot.preprocessor import main; main(); "
         "print('ended', flush=True); time.sleep(60)"
     )
     graph.spawn("preprocessor", [sys.executable, "-c", script], "-p", "autostart:=true")

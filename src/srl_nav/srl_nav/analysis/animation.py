@@ -9,14 +9,14 @@ from matplotlib.patches import Circle
 from PIL import Image
 
 from srl_nav.analysis.plan import draw_plan
-from srl_nav.geometry import between, from_frame, to_frame
+from srl_nav.geometry.poses import between, from_frame, to_frame
+from srl_nav.navigation.agent import Agent
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import observe
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World
 from srl_nav.task.episode import Episode
 from srl_nav.task.seeds import Purpose, episode_seed
-from srl_nav.training.agent import Agent
 
 _GOALS = 6
 _MAX_FRAMES = 150

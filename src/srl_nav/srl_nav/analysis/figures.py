@@ -9,14 +9,14 @@ from matplotlib.patches import Circle
 
 from srl_nav.analysis.plan import draw_plan
 from srl_nav.analysis.state_metrics import principal_components
-from srl_nav.geometry import from_frame
+from srl_nav.evaluation.trial import Trial
+from srl_nav.geometry.poses import from_frame
 from srl_nav.params.loading import override
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import observe
 from srl_nav.sensing.scan import scan_points
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World
-from srl_nav.training.trial import Trial
 
 _PATHS_DRAWN = 30
 _OUTCOME_COLOURS = {"success": "tab:green", "crash": "tab:red", "timeout": "tab:orange"}

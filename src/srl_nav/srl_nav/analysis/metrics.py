@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
-from srl_nav.geometry import between
+from srl_nav.geometry.poses import between
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import NavigationEnv

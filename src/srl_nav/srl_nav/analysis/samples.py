@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from srl_nav.geometry import between
+from srl_nav.geometry.poses import between
+from srl_nav.navigation.agent import Agent
 from srl_nav.policy.epsilon_greedy import EpsilonGreedy
 from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.world import World
 from srl_nav.task.seeds import Purpose, episode_seed
-from srl_nav.training.agent import Agent
 
 _STEPS = 3000
 _MIN_EPISODES = 10

@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from srl_nav.geometry import pose_to_state
+from srl_nav.geometry.poses import pose_to_state
 
 COMPONENT_SHARE = 0.01
 _NEIGHBOURS = 5

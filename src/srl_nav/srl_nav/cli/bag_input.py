@@ -10,8 +10,8 @@ import typer
 from srl_nav.errors import InputError
 
 if TYPE_CHECKING:
-    from srl_nav.experience.bags.bag import Bag
-    from srl_nav.experience.bags.topics import TopicChoice
+    from srl_nav.bags.bag import Bag
+    from srl_nav.bags.topics import TopicChoice
     from srl_nav.experience.drive import Drive
     from srl_nav.params.schema import Params
 
@@ -25,15 +25,15 @@ TopicOption = Annotated[
 
 @contextmanager
 def open_bags(paths: Sequence[Path]) -> Iterator[list["Bag"]]:
-    from srl_nav.experience.bags.bag import Bag
+    from srl_nav.bags.bag import Bag
 
     with ExitStack() as stack:
         yield [stack.enter_context(Bag(path)) for path in paths]
 
 
 def read_drive(bags: Sequence["Bag"], params: "Params", choice: "TopicChoice") -> "Drive":
-    from srl_nav.experience.bags.drives import DriveReader
-    from srl_nav.experience.bags.topics import find_sensors
+    from srl_nav.bags.drives import DriveReader
+    from srl_nav.bags.topics import find_sensors
 
     topics = [find_sensors(bag, choice, "camera" in params.representation.sensors) for bag in bags]
     reader = DriveReader(params.robot, print)

@@ -17,7 +17,7 @@ def bench(
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The race's training seed.")] = 0,
 ) -> None:
     """Measure our speed beside ir-sim's and Stable-Baselines3's, on the same cores."""
-    from srl_nav.bench import ours, peers
+    from srl_nav.experiments.speed import ours, peers
 
     os.environ.setdefault(
         "TF_CPP_MIN_LOG_LEVEL", "3"

@@ -15,7 +15,7 @@ from srl_nav.errors import SimulatorError
 
 # In a process of its own, since a TensorFlow that does not suit the machine crashes on import.
 _IMPORTS = """
-import srl_nav.training.loop, srl_nav.experience.bags.bag
+import srl_nav.training.loop, srl_nav.bags.bag
 from srl_nav.networks import tf
 print(f"TensorFlow {tf.__version__} sees {len(tf.config.list_physical_devices('GPU'))} GPUs")
 """
@@ -27,7 +27,7 @@ def doctor(
     robot: Annotated[bool, typer.Option("--robot", help="On the robot, which needs no TensorFlow.")] = False,
 ) -> None:
     """Check this install and any running graph, and say how to mend each fault."""
-    from srl_nav.training.run_folder import Run
+    from srl_nav.storage.run_folder import Run
 
     if run:
         Run.open(run).load_model()

@@ -18,12 +18,12 @@ def encode(
     image_topic: TopicOption = None,
 ) -> None:
     """Write the state at each scan of a recording, as the encoder node would give it."""
+    from srl_nav.bags.observations import ObservationStream
+    from srl_nav.bags.topics import TopicChoice, find_sensors
     from srl_nav.cli.progress import ProgressDisplay
-    from srl_nav.experience.bags.observations import ObservationStream
-    from srl_nav.experience.bags.topics import TopicChoice, find_sensors
     from srl_nav.sensing.synchroniser import SECOND
-    from srl_nav.training.atomic import write_atomically
-    from srl_nav.training.run_folder import model_at
+    from srl_nav.storage.atomic import write_atomically
+    from srl_nav.storage.run_folder import model_at
 
     require_new_file(out)
     stored = model_at(model)
@@ -33,7 +33,7 @@ def encode(
         choice = TopicChoice(scan_topic, odom_topic, image_topic)
         topics = find_sensors(opened, choice, "camera" in stored.params.representation.sensors)
 
-        from srl_nav.training.agent import Agent
+        from srl_nav.navigation.agent import Agent
 
         agent, stream = Agent.from_model(stored), ObservationStream(opened, topics)
         tracker, rows, unsure = agent.encoder.new_tracker(), [], 0

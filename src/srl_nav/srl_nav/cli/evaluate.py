@@ -31,7 +31,7 @@ def evaluate(
     from srl_nav.analysis.files import require_picture_path
     from srl_nav.params.loading import override, parse_settings
     from srl_nav.sim.world import load_world
-    from srl_nav.training.run_folder import Run
+    from srl_nav.storage.run_folder import Run
 
     if picture:
         require_picture_path(picture)
@@ -45,9 +45,9 @@ def evaluate(
     params = override(model.params, changes | placements(start, goal))
     room = load_world(world or stored.world_file, params.robot.radius)
 
-    from srl_nav.training.agent import Agent
-    from srl_nav.training.evaluation import run_trials
-    from srl_nav.training.trial import summarise
+    from srl_nav.evaluation.trial import summarise
+    from srl_nav.evaluation.trials import run_trials
+    from srl_nav.navigation.agent import Agent
 
     agent = Agent.from_model(model)
     trials = run_trials(agent, room, params, episodes, seed, sim="gazebo" if sim == "gazebo" else "builtin")

@@ -10,8 +10,8 @@ from srl_nav.cli.options import SeedOption, SetOption, seeded
 from srl_nav.errors import InputError
 
 if TYPE_CHECKING:
-    from srl_nav.experience.bags.bag import Bag
-    from srl_nav.experience.bags.topics import TopicChoice
+    from srl_nav.bags.bag import Bag
+    from srl_nav.bags.topics import TopicChoice
     from srl_nav.params.schema import Params
 
 
@@ -33,10 +33,10 @@ def fit_encoder(
     transition_topic: TopicOption = None,
 ) -> None:
     """Fit an encoder to recordings."""
+    from srl_nav.bags.topics import TopicChoice, has_camera
     from srl_nav.cli.progress import ProgressDisplay
-    from srl_nav.experience.bags.topics import TopicChoice, has_camera
     from srl_nav.params.loading import load_params, override, parse_settings
-    from srl_nav.training.run_folder import model_at
+    from srl_nav.storage.run_folder import model_at
 
     if like and params:
         raise InputError("--like brings its own parameters; change them with --set, not --params")
@@ -80,10 +80,10 @@ def fit_policy(
     transition_topic: TopicOption = None,
 ) -> None:
     """Fit a policy for an encoder, and make a run of the two."""
+    from srl_nav.bags.topics import TopicChoice
     from srl_nav.cli.progress import ProgressDisplay
-    from srl_nav.experience.bags.topics import TopicChoice
     from srl_nav.params.loading import override, parse_settings
-    from srl_nav.training.run_folder import Run, model_at, require_unused
+    from srl_nav.storage.run_folder import Run, model_at, require_unused
 
     require_unused(out)
     source = model_at(encoder)
@@ -108,7 +108,7 @@ def _read(
     bags: list["Bag"], params: "Params", choice: "TopicChoice", transition_topic: str | None
 ) -> tuple[Any, Any]:
     """What the recipe learns from, and the module that fits it. TensorFlow loads only for usable bags."""
-    from srl_nav.experience.bags.transitions import read_transitions
+    from srl_nav.bags.transitions import read_transitions
 
     method = params.representation.method
     if method == "motion":

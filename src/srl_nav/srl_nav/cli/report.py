@@ -13,7 +13,7 @@ def report(
     """Write a page that shows what a run has learned, and its numbers as CSV."""
     from srl_nav.analysis.files import require_picture_path
     from srl_nav.cli.progress import ProgressDisplay
-    from srl_nav.training.run_folder import Run
+    from srl_nav.storage.run_folder import Run
 
     opened = [Run.open(path) for path in runs]
     out = out or opened[0].path / "report.html"

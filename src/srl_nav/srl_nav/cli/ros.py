@@ -12,4 +12,4 @@ def has_workspace() -> bool:
 
 
 def run_in_workspace(module: str, *arguments: str) -> int:
-    return subprocess.call([sys.executable, "-m", f"srl_nav_nodes.{module}", *arguments])
+    return subprocess.call([sys.executable, "-m", f"srl_nav_nodes.tools.{module}", *arguments])

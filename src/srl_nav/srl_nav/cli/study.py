@@ -18,12 +18,12 @@ def study(
     out: Annotated[Path, typer.Option(help="The folder for runs and results.")] = Path("runs/studies"),
 ) -> None:
     """Train a grid of settings and seeds. Repeat the command to finish an interrupted study."""
+    from srl_nav.experiments.study.executors import LocalCores, RayCluster
+    from srl_nav.experiments.study.jobs import plan_study
+    from srl_nav.experiments.study.results import run_rows, summary_rows
+    from srl_nav.experiments.study.runner import run_jobs
     from srl_nav.params.loading import parse_settings
-    from srl_nav.study.executors import LocalCores, RayCluster
-    from srl_nav.study.jobs import plan_study
-    from srl_nav.study.results import run_rows, summary_rows
-    from srl_nav.study.runner import run_jobs
-    from srl_nav.training.tables import write_csv
+    from srl_nav.storage.tables import write_csv
 
     planned, runs = plan_study(name, seeds, parse_settings(settings or [])), out / "runs"
     executor = RayCluster(cluster, jobs) if cluster else LocalCores(jobs)

@@ -43,8 +43,8 @@ def train(
     """Train an agent in a simulator."""
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import parse_settings
+    from srl_nav.storage.run_folder import Run, require_unused, unused_path
     from srl_nav.training.request import Request
-    from srl_nav.training.run_folder import Run, require_unused, unused_path
 
     if steps and episodes:
         raise InputError("give --steps or --episodes, not both")

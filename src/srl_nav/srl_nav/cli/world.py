@@ -39,7 +39,7 @@ def import_(
     """Turn a map of your own room into a world."""
     from srl_nav.params.loading import load_params
     from srl_nav.sim.map_import import import_map
-    from srl_nav.training.atomic import write_atomically
+    from srl_nav.storage.atomic import write_atomically
     from srl_nav.yaml_file import to_yaml
 
     require_new_file(out)

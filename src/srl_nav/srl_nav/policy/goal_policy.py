@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from srl_nav.experience.room import Room
-from srl_nav.geometry import state_to_pose, to_frame
+from srl_nav.geometry.poses import state_to_pose, to_frame
+from srl_nav.mapping.map import Room
 from srl_nav.networks import keras
 from srl_nav.params.schema import Params
+from srl_nav.planning.planner import Planner, Routes
 from srl_nav.policy.q_policy import QPolicy, build_q_network
-from srl_nav.policy.routes import RouteFinder, Routes
 from srl_nav.sensing.scan import BEAMS
 from srl_nav.task.actions import action_commands
 
@@ -38,14 +38,14 @@ class GoalPolicy(QPolicy):
         self._commands = action_commands(params.task)
         self.radius = params.robot.radius + params.practice.margin
         self.room: Room
-        self.finder: RouteFinder
+        self.finder: Planner
         self._routes_to: Callable[[float, float], Routes]
 
     def new_network(self, rng: np.random.Generator) -> keras.Model:
         return build_q_network(_INPUTS, self._params.practice.hidden, len(self._params.task.speeds), rng)
 
     def set_room(self, room: Room) -> None:
-        finder = RouteFinder(room, self.radius)
+        finder = Planner(room, self.radius)
         self.room, self.finder = room, finder
         self._routes_to = lru_cache(64)(lambda x, y: finder.to(np.array([[x, y]])))
 

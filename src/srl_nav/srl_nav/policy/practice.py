@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from srl_nav.experience.replay import PrioritisedReplay
-from srl_nav.geometry import arc, compose
+from srl_nav.geometry.poses import arc, compose
 from srl_nav.params.schema import Params
 from srl_nav.policy.double_dqn import DoubleDqn
 from srl_nav.policy.goal_policy import GoalPolicy, goal_features

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.geometry import pose_to_state
+from srl_nav.geometry.poses import pose_to_state
 from srl_nav.sensing.image import is_dark
 from srl_nav.sensing.observation import Observation
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.geometry import wrap
+from srl_nav.geometry.poses import wrap
 from srl_nav.sensing.image import IMAGE_SHAPE
 from srl_nav.sensing.observation import Observation, observe
 from srl_nav.sensing.scan import RawScan

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from srl_nav.errors import InputError
-from srl_nav.geometry import between, to_frame
+from srl_nav.geometry.poses import between, to_frame
 from srl_nav.params.loading import load_params
 from srl_nav.params.schema import Params, Placement
 from srl_nav.sensing.image import IMAGE_SHAPE

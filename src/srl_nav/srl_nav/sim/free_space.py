@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from srl_nav.errors import InputError
-from srl_nav.grid import Grid
+from srl_nav.geometry.grid import Grid
 from srl_nav.sim.collision import clearance, clearances, sweep
 
 PLACE_CLEARANCE = 0.35

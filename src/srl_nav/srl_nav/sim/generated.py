@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.geometry import compose, from_frame
+from srl_nav.geometry.poses import compose, from_frame
 from srl_nav.params.schema import RobotParams
 from srl_nav.sim.collision import clearance
 from srl_nav.sim.world import World

@@ -10,7 +10,7 @@ from pydantic import Field
 from scipy import ndimage
 
 from srl_nav.errors import InputError
-from srl_nav.geometry import from_frame
+from srl_nav.geometry.poses import from_frame
 from srl_nav.sim.free_space import PLACE_CLEARANCE
 from srl_nav.sim.world import World
 from srl_nav.sim.world_file import MAX_ITEMS, WorldFile

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import ImageColor
 
-from srl_nav.geometry import from_frame
+from srl_nav.geometry.poses import from_frame
 from srl_nav.sim.world_file import Obstacle, Surface, WorldFile
 
 # Columns of Scene.shapes. A face runs from (X, Y) along (DX, DY); a cylinder stands at (X, Y).

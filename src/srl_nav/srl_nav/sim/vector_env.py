@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from srl_nav.errors import InputError
-from srl_nav.geometry import to_frame
+from srl_nav.geometry.poses import to_frame
 from srl_nav.params.sim import SimParams
 from srl_nav.sensing.image import IMAGE_SHAPE
 from srl_nav.sensing.scan import BEAM_DIRECTIONS, BEAMS

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from srl_nav.errors import InputError
-from srl_nav.geometry import to_frame
+from srl_nav.geometry.poses import to_frame
 from srl_nav.params.schema import Placement
 from srl_nav.sim.collision import clearance
 from srl_nav.sim.free_space import PLACE_CLEARANCE, FreeSpace

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from srl_nav.geometry import to_frame
+from srl_nav.geometry.poses import to_frame
 
 _LOOK_AHEAD = 0.15  # m
 _AT_HOME, _ALIGNED = 0.04, 0.05  # m, rad

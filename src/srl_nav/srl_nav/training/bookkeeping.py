@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from srl_nav.experience.transition import Transition
-from srl_nav.training.checkpoint import (
+from srl_nav.storage.checkpoint import (
     load_checkpoint,
     packed,
     prefixed,
@@ -16,9 +16,9 @@ from srl_nav.training.checkpoint import (
     under,
     unpacked,
 )
+from srl_nav.storage.run_folder import Run
 from srl_nav.training.curves import Curves
 from srl_nav.training.learners.base import Learner
-from srl_nav.training.run_folder import Run
 
 _MAX_SHARE_SAVING = 0.05  # of the time; a long run saves less often, so that its cost stays linear
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from rosbags.rosbag2 import Writer
 
-from srl_nav.experience.bags.writer import HUMBLE_VERSION, SensorWriter
+from srl_nav.bags.writer import HUMBLE_VERSION, SensorWriter
 from srl_nav.params.schema import Params
-from srl_nav.policy.coverage import CoverageExplorer
+from srl_nav.planning.exploration import CoverageExplorer
 from srl_nav.sensing.observation import observe
 from srl_nav.sensing.synchroniser import SECOND
 from srl_nav.sim.simulator import Simulator

@@ -7,16 +7,16 @@ import numpy as np
 
 from srl_nav.errors import FitError, InputError
 from srl_nav.experience.drive import Drive
-from srl_nav.experience.room import Room
-from srl_nav.experience.survey import Survey
+from srl_nav.localization.pose_encoder import PoseEncoder
+from srl_nav.mapping.map import Room
+from srl_nav.mapping.occupancy import OccupancyGrid
+from srl_nav.mapping.slam import sharpen
+from srl_nav.navigation.agent import Agent
 from srl_nav.policy.goal_policy import GoalPolicy
 from srl_nav.policy.practice import Practice
-from srl_nav.representation.motion_fitting import MIN_ROWS, MotionFitter
-from srl_nav.representation.pose_encoder import PoseEncoder
-from srl_nav.representation.sharpening import sharpen
 from srl_nav.sensing.scan import is_blind
-from srl_nav.training.agent import Agent
 from srl_nav.training.learners.base import Progress
+from srl_nav.training.motion_fitting import MIN_ROWS, MotionFitter
 
 _CONSISTENT = 0.7
 _VIEWS_TRIED = 400
@@ -39,7 +39,7 @@ class DriveFitter:
         """Give the policy the encoder's room. Returns poses from the drive, and the share of views placed."""
         assert isinstance(self._encoder, PoseEncoder)
         views = drive.observations.take(self._rng.integers(len(drive.stretch), size=_VIEWS_TRIED))
-        poses = np.array([sighting.pose for sighting in self._encoder.sightings(views) if sighting.sure])
+        poses = np.array([estimate.pose for estimate in self._encoder.estimates(views) if estimate.sure])
         placed = len(poses) / _VIEWS_TRIED
         if placed < 0.15:
             raise InputError(f"the encoder places {placed:.0%} of the drive's views: is it another room?")
@@ -62,7 +62,7 @@ class DriveFitter:
             )
         if not isinstance(self._encoder, PoseEncoder):
             assert seen.true_pose is not None
-            survey = Survey(robot.lidar_x)
+            survey = OccupancyGrid(robot.lidar_x)
             for pose, scan in zip(seen.true_pose, seen.scan, strict=True):
                 survey.add(pose, scan)
             self._policy.set_room(Room(survey, robot.radius))

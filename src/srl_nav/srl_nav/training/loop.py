@@ -8,22 +8,22 @@ from pathlib import Path
 import numpy as np
 
 from srl_nav.errors import InputError, SimulatorError, SrlNavError
+from srl_nav.evaluation.trial import summarise
+from srl_nav.evaluation.trials import run_trials
 from srl_nav.experience.transition import Transition
+from srl_nav.navigation.agent import Agent
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import NavigationEnv, SimulatorName
 from srl_nav.sim.world import World, load_world
+from srl_nav.storage.model import Model
+from srl_nav.storage.run_folder import Run
 from srl_nav.task.episode import Episode
 from srl_nav.task.seeds import Purpose, episode_seed
-from srl_nav.training.agent import Agent
 from srl_nav.training.bookkeeping import Training
-from srl_nav.training.evaluation import run_trials
 from srl_nav.training.learners.base import Progress, no_progress
-from srl_nav.training.model import Model
 from srl_nav.training.recipes import build_explorer, build_learner
-from srl_nav.training.run_folder import Run
 from srl_nav.training.transfer import require_transferable
-from srl_nav.training.trial import summarise
 
 OnStep = Callable[[Training], None]
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from srl_nav.errors import FitError
 from srl_nav.experience.drive import Drive
-from srl_nav.geometry import are_near, between, compose
+from srl_nav.geometry.poses import are_near, between, compose
+from srl_nav.localization.pose_encoder import PoseEncoder
+from srl_nav.mapping.slam import sharpen
+from srl_nav.navigation.agent import Agent
 from srl_nav.params.schema import Params
-from srl_nav.representation.pose_encoder import PoseEncoder
-from srl_nav.representation.sharpening import sharpen
-from srl_nav.training.agent import Agent
+from srl_nav.storage.model import Model
 from srl_nav.training.drive_fitting import DriveFitter
 from srl_nav.training.learners.base import Progress
-from srl_nav.training.model import Model
 
 _LIKE_ROWS, _LIKE_VIEWS = 3000, 300
 
@@ -57,9 +57,9 @@ def _start_in(like: Model, drive: Drive, stretch: int) -> np.ndarray:
     assert isinstance(encoder, PoseEncoder)
     track = sharpen(Drive(seen, np.zeros(len(seen.scan), int)), {0: np.zeros(3)}, like.params.robot.lidar_x)
     probes = np.unique(np.linspace(0, len(track.rows) - 1, _LIKE_VIEWS).astype(int))
-    sightings = encoder.sightings(seen.take(track.rows[probes]))
-    sure = np.array([each.sure for each in sightings])
-    placed, followed = np.array([each.pose for each in sightings])[sure], track.poses[probes][sure]
+    estimates = encoder.estimates(seen.take(track.rows[probes]))
+    sure = np.array([each.sure for each in estimates])
+    placed, followed = np.array([each.pose for each in estimates])[sure], track.poses[probes][sure]
     starts = compose(placed, between(followed, np.zeros(3)))
     agree = are_near(starts[:, None], starts)
     if agree.sum(axis=1).max(initial=0) < max(0.6 * len(starts), 0.15 * len(probes)):

@@ -10,9 +10,9 @@ from srl_nav.params.loading import override
 from srl_nav.params.schema import Params
 from srl_nav.representation.thesis_encoder import ThesisEncoder
 from srl_nav.sensing.observation import Observation
+from srl_nav.storage.model import Model
 from srl_nav.training.learners.alternating import AlternatingLearner
 from srl_nav.training.learners.base import Progress, no_progress
-from srl_nav.training.model import Model
 
 _MIN_STEPS = 100
 _MIN_Q_UPDATES = 5000

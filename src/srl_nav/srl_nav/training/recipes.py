@@ -3,7 +3,7 @@
 import numpy as np
 
 from srl_nav.params.schema import Params
-from srl_nav.policy.coverage import CoverageExplorer
+from srl_nav.planning.exploration import CoverageExplorer
 from srl_nav.policy.epsilon_greedy import EpsilonGreedy
 from srl_nav.sensing.observation import PLACEHOLDER
 from srl_nav.training.learners.alternating import AlternatingLearner

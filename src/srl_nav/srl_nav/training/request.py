@@ -8,8 +8,8 @@ from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, override, to_flat
 from srl_nav.params.schema import Params
 from srl_nav.sim.world import World, load_world, world_name
-from srl_nav.training.model import Model
-from srl_nav.training.run_folder import Run, model_at
+from srl_nav.storage.model import Model
+from srl_nav.storage.run_folder import Run, model_at
 
 
 @dataclass(frozen=True)

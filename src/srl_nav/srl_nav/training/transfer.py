@@ -3,7 +3,7 @@
 from srl_nav.errors import InputError
 from srl_nav.params.loading import to_flat
 from srl_nav.params.schema import Params
-from srl_nav.training.model import Model
+from srl_nav.storage.model import Model
 
 _ENCODER_KEYS = ("method", "sensors", "network", "state_size")
 

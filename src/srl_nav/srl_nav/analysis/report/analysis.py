@@ -14,17 +14,17 @@ from srl_nav.analysis.state_metrics import (
     probe_r2,
 )
 from srl_nav.errors import InputError
+from srl_nav.evaluation.trial import Trial, summarise
+from srl_nav.evaluation.trials import run_trials
 from srl_nav.experience.drive import Drive
-from srl_nav.geometry import pose_to_state, to_frame
+from srl_nav.geometry.poses import pose_to_state, to_frame
+from srl_nav.localization.pose_encoder import PoseEncoder
+from srl_nav.navigation.agent import Agent
 from srl_nav.params.schema import Params
 from srl_nav.policy.goal_policy import GoalPolicy
-from srl_nav.representation.pose_encoder import PoseEncoder
 from srl_nav.sensing.observation import Observation
 from srl_nav.sim.world import World, load_world
-from srl_nav.training.agent import Agent
-from srl_nav.training.evaluation import run_trials
-from srl_nav.training.run_folder import Run
-from srl_nav.training.trial import Trial, summarise
+from srl_nav.storage.run_folder import Run
 
 _EPISODES = 200
 _VIEWS = 2000
@@ -129,9 +129,9 @@ def _in_room_model(result: Analysis, agent: Agent, policy: GoalPolicy) -> None:
     if arrays and isinstance(agent.encoder, PoseEncoder):
         drive = Drive.from_arrays(arrays)
         seen: Observation = drive.observations.take(slice(None, None, 1 + len(drive.stretch) // _VIEWS))
-        sightings = agent.encoder.sightings(seen)
-        sure = np.array([sighting.sure for sighting in sightings])
-        result.learned = np.array([sighting.pose for sighting in sightings])[sure], seen.scan[sure]
+        estimates = agent.encoder.estimates(seen)
+        sure = np.array([estimate.sure for estimate in estimates])
+        result.learned = np.array([estimate.pose for estimate in estimates])[sure], seen.scan[sure]
         result.figures["views placed"] = float(sure.mean())
     if result.world:
         return

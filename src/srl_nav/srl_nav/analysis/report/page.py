@@ -15,8 +15,8 @@ from srl_nav.analysis.report.state_figures import embeddings, explained_variance
 from srl_nav.analysis.report.training_figures import learning_curves, losses
 from srl_nav.analysis.report.verdict import verdict
 from srl_nav.params.loading import to_flat
-from srl_nav.training.atomic import write_atomically
-from srl_nav.training.tables import csv_bytes
+from srl_nav.storage.atomic import write_atomically
+from srl_nav.storage.tables import csv_bytes
 
 _FIGURES = (losses, room_panels, scans_at_learned_poses, embeddings, explained_variance)
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from srl_nav.analysis.figures import draw_paths
 from srl_nav.analysis.plan import draw_plan
 from srl_nav.analysis.report.analysis import Analysis
-from srl_nav.geometry import from_frame
+from srl_nav.geometry.poses import from_frame
 from srl_nav.sensing.scan import scan_points
 
 _HEXAGONS = 28

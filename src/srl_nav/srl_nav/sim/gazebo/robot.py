@@ -7,7 +7,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from srl_nav.geometry import between
+from srl_nav.geometry.poses import between
 from srl_nav.params.schema import Params
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sim.collision import sweep

@@ -12,9 +12,9 @@ from srl_nav.representation.compression import AutoencoderFitter, PcaFitter
 from srl_nav.representation.prior_fitting import PriorFitter
 from srl_nav.representation.thesis_encoder import ThesisEncoder, build_network
 from srl_nav.sensing.observation import Observation
-from srl_nav.training.checkpoint import Arrays, prefixed, under
+from srl_nav.storage.checkpoint import Arrays, prefixed, under
+from srl_nav.storage.model import Model
 from srl_nav.training.learners.base import Learner, Progress
-from srl_nav.training.model import Model
 
 
 class AlternatingLearner(Learner):

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from srl_nav.experience.transition import Transition
+from srl_nav.navigation.agent import Agent
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
-from srl_nav.training.agent import Agent
-from srl_nav.training.checkpoint import Arrays, packed, prefixed, under, unpacked
-from srl_nav.training.model import Model
+from srl_nav.storage.checkpoint import Arrays, packed, prefixed, under, unpacked
+from srl_nav.storage.model import Model
 from srl_nav.training.transfer import transferred
 
 # Told what is being fitted and which share of it is done. It may raise to abandon the fit.

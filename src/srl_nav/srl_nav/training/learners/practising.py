@@ -7,7 +7,7 @@ from srl_nav.experience.drive import Drive
 from srl_nav.experience.transition import Transition
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
-from srl_nav.training.checkpoint import Arrays, prefixed, under
+from srl_nav.storage.checkpoint import Arrays, prefixed, under
 from srl_nav.training.drive_fitting import DriveFitter
 from srl_nav.training.learners.base import Learner, Progress
 

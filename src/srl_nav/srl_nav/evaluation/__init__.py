@@ -1,0 +1,1 @@
+"""Drives agents in a simulator, and scores them."""

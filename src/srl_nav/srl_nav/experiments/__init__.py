@@ -1,0 +1,1 @@
+"""Studies, speed, and the toy tasks."""

@@ -1,0 +1,131 @@
+"""Where a study's runs happen. Each executor takes a job and leaves its folder on this machine."""
+
+import io
+import logging
+import multiprocessing
+import os
+import shutil
+import signal
+import socket
+import tempfile
+import threading
+import zipfile
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from srl_nav.errors import SrlNavError
+from srl_nav.experiments.study.jobs import Job
+from srl_nav.storage.model import Model
+
+_RETRIES = 3  # after a worker has died; a run that fails by itself would only fail again
+
+
+class LocalCores:
+    """Each slot keeps a process of its own, so one that is killed takes no other run with it."""
+
+    def __init__(self, slots: int | None) -> None:
+        self.slots = slots or len(os.sched_getaffinity(0))
+        self._thread, self._lock = threading.local(), threading.Lock()
+        self._workers: list[BaseProcess] = []
+        self._closed = False
+
+    def run(self, job: Job, folder: Path, start: Model | None) -> None:
+        try:
+            self._thread.pipe = getattr(self._thread, "pipe", None) or self._start_worker()
+            self._thread.pipe.send((job, folder, start))
+            failure = self._thread.pipe.recv()
+        except (EOFError, OSError):
+            self._thread.pipe, failure = None, "its process was killed, perhaps for want of memory"
+        if failure:
+            raise SrlNavError(failure)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for worker in self._workers:
+            worker.kill()  # an unfinished run goes on from its checkpoint
+            worker.join()
+
+    def _start_worker(self) -> Connection:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        with self._lock, theirs:
+            if not self._closed:
+                self._workers.append(context.Process(target=_serve, args=(theirs,)))
+                self._workers[-1].start()
+        return ours
+
+
+class RayCluster:
+    """Jobs and finished runs travel as bytes, so the machines need share no disk."""
+
+    def __init__(self, address: str, slots: int | None) -> None:
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        try:
+            import ray
+        except ImportError:
+            raise SrlNavError('--cluster needs Ray: pip install ".[cluster]"') from None
+        _require_listening(address)
+        try:
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+        except (ConnectionError, ValueError, RuntimeError) as error:
+            raise SrlNavError(f"--cluster {address}: {str(error).splitlines()[0]}") from None
+        self._ray, self._remote = ray, ray.remote(max_retries=_RETRIES)(_work_and_pack)
+        self.slots = slots or max(1, int(ray.cluster_resources().get("CPU", 0)))
+
+    def run(self, job: Job, folder: Path, start: Model | None) -> None:
+        try:
+            packed = self._ray.get(self._remote.remote(job, start))
+        except self._ray.exceptions.RayTaskError as error:
+            raise error.cause from None
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as draft:
+            zipfile.ZipFile(io.BytesIO(packed)).extractall(Path(draft, "run"))
+            shutil.rmtree(folder, ignore_errors=True)  # an unfinished local attempt at the same run
+            Path(draft, "run").rename(folder)
+
+    def close(self) -> None:
+        self._ray.shutdown()
+
+
+def _require_listening(address: str) -> None:
+    """Ray would keep trying for many minutes."""
+    host, _, port = address.removeprefix("ray://").rpartition(":")
+    try:
+        if address != "auto":
+            socket.create_connection((host, int(port)), timeout=10).close()
+    except (OSError, ValueError, OverflowError):
+        raise SrlNavError(
+            f"--cluster {address}: expected auto, or the HOST:PORT of a running Ray head"
+        ) from None
+
+
+def _serve(pipe: Connection) -> None:
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    with suppress(EOFError):
+        while task := pipe.recv():
+            try:
+                _work(*task)
+                pipe.send("")
+            except Exception as error:  # one failed run must not end the rest
+                pipe.send(str(error) if isinstance(error, SrlNavError) else repr(error))
+
+
+def _work(job: Job, folder: Path, start: Model | None) -> None:
+    from srl_nav.experiments.study.worker import run_job  # TensorFlow loads in the worker alone
+
+    run_job(job, folder, start)
+
+
+def _work_and_pack(job: Job, start: Model | None) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch:
+        _work(job, Path(scratch, "run"), start)
+        return Path(shutil.make_archive(f"{scratch}/run", "zip", f"{scratch}/run")).read_bytes()

@@ -1,0 +1,1 @@
+"""Planar poses and grids."""

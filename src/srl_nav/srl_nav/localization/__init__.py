@@ -1,0 +1,1 @@
+"""Where on the map the robot is, and whether that is sure."""

@@ -1,0 +1,1 @@
+"""Scan matching, the pose graph and the map."""

@@ -1,0 +1,1 @@
+"""From observations and a goal to commands."""

@@ -1,0 +1,1 @@
+"""Costmaps, paths and exploration."""

@@ -1,0 +1,1 @@
+"""The guard's rules. They need NumPy alone."""

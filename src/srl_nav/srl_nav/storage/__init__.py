@@ -1,0 +1,1 @@
+"""Model files, run folders, checkpoints and their migrations."""

@@ -1,0 +1,67 @@
+"""`stored/` was written by release 0.1.0, and is never written again."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from rooms import STORED
+
+import srl_nav
+from srl_nav.errors import InputError
+from srl_nav.params.loading import load_params, to_flat
+from srl_nav.sim.env import NavigationEnv
+from srl_nav.storage.migrations import stored_params
+from srl_nav.storage.run_folder import Run
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return lambda name: Run.open(shutil.copytree(STORED / name, tmp_path / name))
+
+
+def test_a_default_run_drives_and_reports(copy, cli):
+    run = copy("default_v1")
+    assert json.loads(cli("eval", run.path, "--episodes", 20, "--json"))["success"] >= 0.9
+    assert "It has learned the task" in cli("report", run.path)
+
+
+def test_a_thesis_run_gives_the_state_that_it_gave():
+    agent = srl_nav.load_agent(STORED / "thesis_v1")
+    obs, _ = NavigationEnv("small", agent.params).reset(seed=0)
+    assert agent.encode(obs) == pytest.approx([-1.70263, 2.32493, -2.37481, -0.3135, -0.17406], abs=1e-4)
+
+
+def test_an_unfinished_thesis_run_resumes(copy, cli):
+    run = copy("thesis_v1")
+    kept = run.read_table("episodes")
+    cli("train", "--out", run.path, "--resume")
+    assert run.read_table("episodes")[: len(kept)] == kept
+    assert Run.open(run.path).manifest["episodes"] == 4 > len(kept)
+
+
+def test_an_unfinished_default_run_keeps_its_drive(copy, cli):
+    run = copy("default_unfinished_v1")
+    kept = np.load(run.path / "checkpoint.npz")["learner/drive/scan"]
+    assert "after 160 robot steps" in cli("train", "--out", run.path, "--resume")
+    assert np.array_equal(run.load_arrays("drive")["scan"][: len(kept)], kept)
+    assert run.has_model
+
+
+def test_a_bag_of_transitions_is_read_whole(tmp_path, cli):
+    said = cli(
+        "fit-encoder",
+        STORED / "transitions_v1",
+        "--like",
+        STORED / "thesis_v1",
+        "--out",
+        tmp_path / "new.npz",
+    )
+    assert "120 steps on /transition; 0 inexact" in said
+
+
+def test_a_stored_value_never_comes_from_today_s_defaults():
+    values = to_flat(load_params())
+    del values["robot.radius"]
+    with pytest.raises(InputError, match=r"robot\.radius: missing"):
+        stored_params(values, 2, "model.npz")

@@ -1,0 +1,1 @@
+"""Launch arguments, and bringing the nodes up."""

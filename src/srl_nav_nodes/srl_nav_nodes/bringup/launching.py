@@ -1,0 +1,146 @@
+"""Turns launch arguments into the nodes' parameters, so that bad input is refused before anything starts.
+
+An argument that is missing or empty takes its default.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from srl_nav.errors import InputError
+from srl_nav.params.loading import load_params, override, parse_settings, to_flat
+from srl_nav.params.schema import Params
+from srl_nav.storage.run_folder import Run, require_unused, unused_path
+
+if TYPE_CHECKING:
+    from srl_nav.sim.world import World
+
+ROBOT_STEPS = 2000  # 20 minutes; a room of 4 m needs half of that
+_KEYS = {"clock": "graph.clock", "seed": "training.seed", "goal": "graph.goal", "reset": "graph.reset"}
+
+
+@dataclass(frozen=True)
+class Plan:
+    params: Params
+    launch_values: dict[str, Any]
+    bag: Path | None
+    world: "World | None" = None
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The ROS parameters of every node."""
+        return to_flat(self.params) | self.launch_values
+
+
+def is_true(arguments: Mapping[str, str], name: str) -> bool:
+    value = arguments.get(name, "").lower()
+    if value not in ("", "true", "false", "1", "0"):
+        raise InputError(f"{name}: expected true or false, not {arguments[name]}")
+    return value in ("true", "1")
+
+
+def plan_robot(arguments: Mapping[str, str]) -> Plan:
+    given = _given(arguments)
+    params = load_params(
+        given.get("params", "default"), None, _overrides(given) | {"graph.clock": "real_time"}
+    )
+    return Plan(params, {"simulator": "none", "autostart": True}, _bag(given))
+
+
+def plan_simulation(arguments: Mapping[str, str]) -> Plan:
+    from srl_nav.sim.world import load_world  # the robot has no Numba
+
+    given = _given(arguments)
+    mode = _choice(given, "mode", "train", "drive")
+    if mode == "train" and not is_true(given, "resume"):
+        given.setdefault("world", "small")
+    lockstep = mode == "train" or "episodes" in given
+    params, path, run = _agent(given, mode, {"graph.clock": "lockstep" if lockstep else "real_time"})
+    if run and mode == "train":
+        given |= {"simulator": run.simulator, "world": str(run.world_file)}
+    simulator = _choice(given, "simulator", "builtin", "gazebo")
+    room = load_world(given.get("world") or Run.open(path).world_file, params.robot.radius)
+    room.place(np.random.default_rng(0), params.task.start, params.task.goal)
+    _require_timed_actions(params)
+    values = {"mode": mode, "run": str(path), "world": str(room.path.absolute()), "simulator": simulator}
+    return Plan(params, values, _bag(given), room)
+
+
+def plan_remote(arguments: Mapping[str, str]) -> Plan:
+    given = _given(arguments)
+    mode = _choice(given, "mode", *(("train", "drive") if is_true(given, "resume") else ("drive", "train")))
+    params, path, run = _agent(given, mode, {})
+    if (
+        not run
+        and params.practises
+        and "steps" not in given
+        and params.training.steps == Params().training.steps
+    ):
+        params = override(params, {"training.steps": ROBOT_STEPS} | _overrides(given))
+    if run and mode == "train" and run.simulator != "robot":
+        raise InputError(f"resume: {path} was not learning on a robot")
+    params = override(params, {"graph.clock": "real_time"})
+    _require_timed_actions(params)
+    if params.practises and (params.sees_true_pose or params.graph.episodes):
+        raise InputError("on a robot, a recipe that practises takes goals, and has no true pose or episodes")
+    if not params.practises and not ("tracker" in given and "goal" in given):
+        raise InputError("tracker and goal: this recipe needs the topic of a true pose, and a goal as X,Y")
+    return Plan(params, {"mode": mode, "run": str(path), "simulator": "none"}, _bag(given))
+
+
+def _agent(given: dict[str, str], mode: str, defaults: dict[str, Any]) -> tuple[Params, Path, Run | None]:
+    """The parameters, the run's folder, and the run if it exists already."""
+    overrides = defaults | _overrides(given)
+    world = Path(given["world"]).stem if "world" in given else None
+    if mode == "train" and not is_true(given, "resume"):
+        if "steps" in given or "episodes" in given:
+            overrides |= {f"training.{name}": given.get(name, 0) for name in ("steps", "episodes")}
+        params = load_params(given.get("params", "default"), world, overrides)
+        path = Path(given["run"]).expanduser() if "run" in given else unused_path(world or "robot")
+        require_unused(path)
+        return params, path.resolve(), None
+    if "run" not in given:
+        raise InputError(f"run: {'driving' if mode == 'drive' else 'resuming'} needs a run folder")
+    run, chosen = Run.open(given["run"]), load_params(given.get("params", "default"))
+    if mode == "train":
+        if run.manifest["status"] == "complete":
+            raise InputError(f"resume: {run.path} is complete")
+        stored = run.load_params()
+        params = override(stored, overrides)
+        if params.with_graph_of(stored) != stored or given.keys() & {"steps", "episodes"}:
+            raise InputError("resume: a run keeps its parameters; only graph.* and guard.* can change")
+        return params, run.path.resolve(), run
+    # The agent's own parameters hold; a parameter file may still change the simulator and the graph.
+    params = run.load_model().params.with_graph_of(chosen)
+    params = params.model_copy(update={"sim": chosen.sim} if "params" in given else {})
+    return override(params, {"graph.episodes": given.get("episodes", 0)} | overrides), run.path.resolve(), run
+
+
+def _given(arguments: Mapping[str, str]) -> dict[str, str]:
+    return {key: value for key, value in arguments.items() if value}
+
+
+def _choice(given: Mapping[str, str], name: str, default: str, other: str) -> str:
+    if (value := given.get(name, default)) not in (default, other):
+        raise InputError(f"{name}: expected {default} or {other}, not {value}")
+    return value
+
+
+def _overrides(given: Mapping[str, str]) -> dict[str, Any]:
+    settings = parse_settings(filter(str.strip, given.get("set", "").split(";")))
+    return settings | {key: given[name] for name, key in _KEYS.items() if name in given}
+
+
+def _bag(given: Mapping[str, str]) -> Path | None:
+    bag = Path(given["record"]).expanduser().resolve() if "record" in given else None
+    if bag and bag.exists():
+        raise InputError(f"record: {bag} already exists")
+    return bag
+
+
+def _require_timed_actions(params: Params) -> None:
+    if params.task.action_mode == "setpoint" and params.graph.clock != "lockstep":
+        raise InputError("task.action_mode: setpoint actions need a simulator in lockstep")

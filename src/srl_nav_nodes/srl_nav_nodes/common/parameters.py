@@ -1,0 +1,116 @@
+"""Declares a node's parameters from the one schema, and turns them back into it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from srl_nav.errors import InputError
+from srl_nav.params.loading import check_value, load_params, override
+from srl_nav.params.reference import Entry, entries
+from srl_nav.params.schema import Params
+from srl_nav.storage.run_folder import Run
+
+_LAUNCH_KEYS = {
+    "mode": ("drive", "train, or drive"),
+    "run": ("", "The run folder to train into, or the run or model to drive with"),
+    "world": ("", "A world's name or file; by default the run's own to drive, and otherwise small"),
+    "simulator": ("builtin", "builtin, gazebo, or none for a robot"),
+    "autostart": (False, "Configure and activate without a manager"),
+}
+_CHOICES = {"mode": ("train", "drive"), "simulator": ("builtin", "gazebo", "none")}
+
+
+@dataclass(frozen=True)
+class Settings:
+    params: Params
+    training: bool
+    run: str
+    world: str
+    simulator: str
+
+    @property
+    def lockstep(self) -> bool:
+        return self.params.graph.clock == "lockstep"
+
+    @property
+    def on_robot(self) -> bool:
+        return self.simulator == "none"
+
+
+class NodeParameters:
+    """A bad value at start-up does not kill the node: it fails `configure` until it is set right."""
+
+    def __init__(self, node: Node) -> None:
+        self.locked = False
+        self._node = node
+        self._given: dict[str, Any] = {}
+        self._refused: dict[str, str] = {}
+        for key, (default, description) in _LAUNCH_KEYS.items():
+            node.declare_parameter(
+                key, default, ParameterDescriptor(description=description), ignore_override=True
+            )
+        for entry in entries():
+            node.declare_parameter(entry.key, entry.default, _descriptor(entry), ignore_override=True)
+        node.add_on_set_parameters_callback(self._on_set)
+        for key, parameter in node._parameter_overrides.items():
+            if key != "use_sim_time" and not key.startswith("qos_overrides."):
+                fault = self._fault(key, parameter.value) or node.set_parameters([parameter])[0].reason
+                if fault:
+                    self._refused[key] = fault
+
+    def settings(self) -> Settings:
+        """To drive, the run's own parameters stand in for the defaults."""
+        if self._refused:
+            raise InputError("; ".join(self._refused.values()))
+        mode, run, world, simulator, _ = (self._node.get_parameter(key).value for key in _LAUNCH_KEYS)
+        stored = mode == "drive" and run and Path(run).is_dir()
+        base = Run.open(run).load_params().with_graph_of(Params()) if stored else load_params()
+        if not world:
+            world = str(Path(run, "world.yaml")) if stored else "small"
+        return Settings(override(base, self._given, "parameters"), mode == "train", run, world, simulator)
+
+    def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
+        ours = {
+            parameter.name: parameter.value for parameter in parameters if parameter.name != "use_sim_time"
+        }
+        for key, value in ours.items():
+            fault = f"{key}: clean the node up first" if self.locked else self._fault(key, value)
+            if fault:
+                return SetParametersResult(successful=False, reason=fault)
+        for key, value in ours.items():
+            self._refused.pop(key, None)
+            if key not in _LAUNCH_KEYS:
+                self._given[key] = value
+        return SetParametersResult(successful=True)
+
+    @staticmethod
+    def _fault(key: str, value: Any) -> str:
+        if key in _CHOICES and value not in _CHOICES[key]:
+            return f"{key}: expected {' or '.join(_CHOICES[key])}, not {value!r}"
+        if key == "autostart":
+            return "" if isinstance(value, bool) else f"autostart: expected true or false, not {value!r}"
+        if key in _LAUNCH_KEYS:
+            return "" if isinstance(value, str) else f"{key}: expected text, not {value!r}"
+        try:
+            check_value(key, value, "parameters")
+        except InputError as error:
+            return str(error)
+        return ""
+
+
+def _descriptor(entry: Entry) -> ParameterDescriptor:
+    # Dynamic typing lets `5` stand for `5.0`; the schema checks the type.
+    descriptor = ParameterDescriptor(description=entry.description, dynamic_typing=True)
+    descriptor.additional_constraints = ", ".join(entry.choices)
+    if entry.limits and isinstance(entry.default, float):
+        low, high = map(float, entry.limits)
+        descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
+    elif entry.limits:
+        descriptor.integer_range = [
+            IntegerRange(from_value=int(entry.limits[0]), to_value=int(entry.limits[1]))
+        ]
+    return descriptor

@@ -1,0 +1,118 @@
+"""Observations to states, each naming its model."""
+
+from collections import deque
+
+import numpy as np
+from nav_msgs.msg import Odometry
+from srl_nav_interfaces.msg import GroundTruth, Observation, State, Step
+
+from srl_nav.geometry.poses import between, compose, state_to_pose
+from srl_nav.representation.encoder import Estimate, Tracker
+from srl_nav.sensing.ros_fields import nanoseconds, observation_of, planar_pose, stamp_of
+from srl_nav.sensing.synchroniser import is_late
+from srl_nav_nodes.common import qos
+from srl_nav_nodes.common.frames import Frames
+from srl_nav_nodes.common.lifecycle import SrlNode, run_node
+from srl_nav_nodes.common.messages import (
+    BASE_FRAME,
+    HOME_FRAME,
+    ODOM_FRAME,
+    floats,
+    header,
+    pose_message,
+    time_message,
+)
+from srl_nav_nodes.common.parameters import Settings
+from srl_nav_nodes.driving.models import ModelJob
+
+_POSE_VARIANCE = 0.02**2  # m and rad
+
+
+class Encoder(ModelJob):
+    def __init__(self, node: SrlNode, settings: Settings) -> None:
+        super().__init__(node, settings)
+        # Until a step names a model, the run's own serves: replaying a bag needs no supervisor.
+        self._model_id = node.status.models[0] if node.status.models else ""
+        self._placed_at = self._episode = 0
+        self._tracker: Tracker | None = None
+        self._tracked_by = ""
+        self._observation: Observation | None = None
+        self._state: State | None = None
+        self._truths: deque[GroundTruth] = deque(maxlen=20)
+        self._states = node.publisher(State, "state", qos.RELIABLE)
+        self._poses = node.publisher(Odometry, "learned_pose", qos.RELIABLE)
+        self._frames = Frames(node) if self.params.state_is_pose and not settings.training else None
+        node.subscribe(Observation, "observation", self._on_observation, qos.across_link(settings.on_robot))
+        node.subscribe(Step, "step", self._on_step, qos.RELIABLE)
+        if self.params.sees_true_pose:
+            node.subscribe(GroundTruth, "ground_truth", self._on_truth, qos.RELIABLE)
+
+    def _on_observation(self, observation: Observation) -> None:
+        newest = stamp_of(self._observation) if self._observation else None
+        if stamp_of(observation) == newest and self._state:
+            self._states.publish(self._state)
+        elif not is_late(stamp_of(observation), newest):
+            self._observation = observation
+            self._encode()
+
+    def _on_truth(self, truth: GroundTruth) -> None:
+        self._truths.append(truth)
+        if self._state is None:
+            self._encode()
+
+    def _on_step(self, step: Step) -> None:
+        if self._tracker and step.mode != Step.IDLE and step.episode != self._episode:
+            self._episode = step.episode
+            self._tracker.look_again()
+        placed_at = nanoseconds(step.placed_at)
+        model_id = step.model_id or self._model_id
+        if (model_id, placed_at) != (self._model_id, self._placed_at):
+            if placed_at != self._placed_at:
+                self._tracker = None
+            self._model_id, self._placed_at = model_id, placed_at
+            self._encode()
+
+    def _encode(self) -> None:
+        """Publish the state of the newest observation, once all that it needs is here."""
+        self._state, agent = None, self.slots.use(self._model_id)
+        if self._observation is None or (self._model_id and agent is None):
+            return
+        stamp, observation = stamp_of(self._observation), observation_of(self._observation)
+        if is_late(stamp, self._placed_at):
+            return
+        estimate = Estimate(np.zeros(0), observation.scan)
+        if agent and self.params.sees_true_pose:
+            truth = next((truth for truth in self._truths if stamp_of(truth) == stamp), None)
+            if truth is None:
+                return
+            observation = observation._replace(true_pose=np.array(planar_pose(truth.pose), np.float32))
+        if agent:
+            if self._tracker is None or self._tracked_by != self._model_id:
+                self._tracker, self._tracked_by = agent.encoder.new_tracker(self._tracker), self._model_id
+            estimate = agent.track(self._tracker, observation)
+        self._state = State(
+            header=self._observation.header,
+            model_id=self._model_id,
+            placed_at=time_message(self._placed_at),
+            values=floats(estimate.state),
+            scan=estimate.scan,
+            odom=observation.odom,
+            trouble=estimate.trouble,
+            blind=estimate.blind,
+        )
+        self._states.publish(self._state)
+        if agent and agent.params.state_is_pose and not estimate.trouble:
+            self._publish_pose(stamp, state_to_pose(estimate.state), observation.odom)
+
+    def _publish_pose(self, stamp: int, pose: np.ndarray, odom: np.ndarray) -> None:
+        if self._poses.get_subscription_count():
+            message = Odometry(header=header(stamp, HOME_FRAME), child_frame_id=BASE_FRAME)
+            message.pose.pose = pose_message(pose)
+            message.pose.covariance[[0, 7, 35]] = _POSE_VARIANCE
+            self._poses.publish(message)
+        if self._frames:  # the robot publishes odom to base, and a frame has one parent
+            self._frames.publish(stamp, (HOME_FRAME, ODOM_FRAME, compose(pose, between(odom, np.zeros(3)))))
+
+
+def main() -> int:
+    return run_node("encoder", Encoder)

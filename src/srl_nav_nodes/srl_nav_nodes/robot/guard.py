@@ -1,0 +1,130 @@
+"""Owns `cmd_vel`. The motors keep their last command for ever, so silence has to become a stop."""
+
+import os
+import time
+from pathlib import Path
+
+from geometry_msgs.msg import Twist, TwistStamped
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool
+from std_srvs.srv import SetBool
+
+from srl_nav.safety.guard import STOP, Command, CommandGuard
+from srl_nav.sensing.ros_fields import raw_scan, stamp_of
+from srl_nav.sensing.synchroniser import SECOND
+from srl_nav_nodes.common import qos
+from srl_nav_nodes.common.lifecycle import Job, SrlNode, run_node
+from srl_nav_nodes.common.messages import command_in, header, motor_type, twist
+from srl_nav_nodes.common.parameters import Settings
+from srl_nav_nodes.robot.watchdog import STOP_REPEATED_FOR, Watchdog
+
+_TICK = 0.05
+_REFUSAL_SHOWN = 1.0  # s
+
+
+class Guard(Job):
+    def __init__(self, node: SrlNode, settings: Settings) -> None:
+        super().__init__(node, settings)
+        self._guard = CommandGuard(self.params, watches=not settings.lockstep)
+        self._sent, self._changed_at = STOP, 0.0
+        self._scan_stamp, self._refusal, self._offered_at = 0, "", 0.0
+        self._echoed: tuple[int, Command] | None = None
+        self._motors = node.publisher(motor_type(self.params), "cmd_vel", qos.NEWEST)
+        self._executed = node.publisher(TwistStamped, "cmd_vel_executed", qos.RELIABLE)
+        # In a file, so that neither a restart of the guard nor of the robot releases it.
+        name = f"{os.environ.get('ROS_DOMAIN_ID', 0)}{node.get_namespace()}".replace("/", ".")
+        self._latch = Path(
+            os.environ.get("ROS_HOME") or Path.home() / ".ros", f"srl_nav_emergency_stop.{name}"
+        )
+        self._guard.emergency = self._latch.exists()
+        self._watchdog = Watchdog(self._motors.topic_name, self.params.guard.cmd_vel)
+        node.subscribe(TwistStamped, "cmd_vel_raw", self._on_command, qos.for_sensors(settings.lockstep))
+        node.subscribe(Bool, "emergency_stop", self._on_emergency, qos.RELIABLE, always=True)
+        node.serve(SetBool, "set_emergency_stop", self._serve_emergency)
+        if not settings.lockstep:
+            node.subscribe(LaserScan, "scan", self._on_scan, qos.BEST_EFFORT)
+            node.subscribe(Twist, "cmd_vel_joy", self._on_joystick, qos.BEST_EFFORT)
+        node.every(0.1 if settings.lockstep else _TICK, self._update)
+
+    def start(self) -> None:
+        self._guard.forget()
+        self._send(STOP)
+        self._changed_at = time.monotonic()
+
+    def stop(self) -> None:
+        self.start()
+        time.sleep(0.05)  # let it leave before the process does
+
+    def close(self) -> None:
+        self._watchdog.close()
+
+    def _on_scan(self, scan: LaserScan) -> None:
+        self._scan_stamp = stamp_of(scan)
+        self._guard.see(raw_scan(scan), self._scan_stamp / SECOND, time.monotonic())
+        self._update()
+
+    def _on_command(self, message: TwistStamped) -> None:
+        stamp = stamp_of(message)
+        command, self._offered_at = command_in(message.twist), time.monotonic()
+        self._refusal = self._guard.offer(*command, stamp / SECOND, self._offered_at)
+        # A repeat only keeps the command alive. The next tick checks it, which spares the robot's processor.
+        if self.settings.lockstep or (stamp, command) != self._echoed:
+            self._update(stamp)
+
+    def _on_joystick(self, message: Twist) -> None:
+        self._offered_at = time.monotonic()
+        self._refusal = self._guard.offer_from_joystick(*command_in(message), self._offered_at)
+        self._update()
+
+    def _on_emergency(self, message: Bool) -> None:
+        if message.data:  # a button that is let go must not release it
+            self._set_emergency(True)
+
+    def _serve_emergency(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        self._set_emergency(request.data)
+        response.success, response.message = True, "latched" if request.data else "released"
+        return response
+
+    def _set_emergency(self, latched: bool) -> None:
+        self._guard.emergency = latched
+        self._guard.forget()
+        if self.node.active:
+            self._update()
+        try:
+            self._latch.parent.mkdir(parents=True, exist_ok=True)
+            self._latch.touch() if latched else self._latch.unlink(missing_ok=True)
+        except OSError as error:
+            self.node.get_logger().warning(f"{self._latch}: {error.strerror}; a restart will undo this")
+
+    def _update(self, answered_stamp: int | None = None) -> None:
+        now = time.monotonic()
+        command, reason = self._guard.decide(now)
+        changed = command != self._sent
+        if changed:
+            self._changed_at = now
+        if command != STOP or now - self._changed_at < STOP_REPEATED_FOR:
+            self._send(command)
+        if changed or answered_stamp is not None:
+            self._echo(answered_stamp or self._scan_stamp, command)
+        self.node.report(reason or (self._refusal if now - self._offered_at < _REFUSAL_SHOWN else ""))
+        held = self._guard.emergency or self._guard.joystick_has_priority(now)
+        if held != self.node.status.held:
+            self.node.status.held = held
+            self.node.beat()
+
+    def _send(self, command: Command) -> None:
+        self._watchdog.feed(command != STOP)
+        self._sent, message = command, twist(*command)
+        if self._motors.msg_type is TwistStamped:
+            message = TwistStamped(header=header(self.node.get_clock().now().nanoseconds), twist=message)
+        self._motors.publish(message)
+
+    def _echo(self, stamp: int, command: Command) -> None:
+        # Lockstep repeats a command when its echo was missed. In real time a repeat would only load the link.
+        if self.settings.lockstep or (stamp, command) != self._echoed:
+            self._echoed = stamp, command
+            self._executed.publish(TwistStamped(header=header(stamp), twist=twist(*command)))
+
+
+def main() -> int:
+    return run_node("guard", Guard)

@@ -1,0 +1,1 @@
+"""A simulator behind the robot's topics."""

@@ -1,0 +1,1 @@
+"""The live halves of `srl-nav doctor` and `srl-nav swap`."""
