@@ -11,8 +11,8 @@ DEMO := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 .PHONY: demo setup robot gazebo lint test
 
 demo: .venv/.library
-	$(BIN)/srl-nav train --world obstacle --steps 2000 --out $(DEMO)
-	$(BIN)/srl-nav eval $(DEMO) --picture $(DEMO)/paths.png --animation $(DEMO)/tour.gif
+	$(BIN)/srl-nav train --world home --out $(DEMO) --set training.check_episodes=0
+	$(BIN)/srl-nav eval $(DEMO) --episodes 30 --picture $(DEMO)/paths.png --animation $(DEMO)/tour.gif
 	@echo "Open $(DEMO)/paths.png and $(DEMO)/tour.gif"
 
 setup: .venv/.dev $(ROS)

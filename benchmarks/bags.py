@@ -12,7 +12,7 @@ from typing import Any
 
 import joystick
 import numpy as np
-from results import SEEDS, keep
+from results import keep
 from rosbags.rosbag2 import Reader, Writer
 
 from srl_nav.bags.types import ros2_types
@@ -37,54 +37,57 @@ def from_joystick(folder: Path) -> None:
     world = generate_room(ROOM)
     world.save(folder)
     truth = joystick.record(world, 5, 99, folder / "second")
-    for minutes in (20, 100):
-        for seed in SEEDS:
-            bag, model, out, table = (
-                folder / f"{name}_{minutes}_{seed}" for name in ("bag", "model", "run", "csv")
-            )
-            joystick.record(world, minutes, seed, bag)
-            run("fit-encoder", bag, "--out", model, "--seed", seed)
-            run("fit-policy", bag, "--encoder", model, "--out", out)
-            run("encode", model, folder / "second", "--out", table)
-            states = np.loadtxt(table, delimiter=",", skiprows=1)[:, 1:3]
-            errors = np.linalg.norm(states - np.array(list(truth.values()))[: len(states), :2], axis=1)
-            score = json.loads(run("eval", out, "--world", folder / "world.yaml", "--json"))
-            keep(
-                "joystick",
-                name=f"{minutes} minutes",
-                seed=seed,
-                **score,
-                error_cm=np.round(100 * np.percentile(errors, (50, 90)), 1).tolist(),
-            )
+    minutes, seed = 20, 0
+    bag, model, out, table = (folder / f"{name}_{minutes}_{seed}" for name in ("bag", "model", "run", "csv"))
+    joystick.record(world, minutes, seed, bag)
+    run("fit-encoder", bag, "--out", model, "--seed", seed)
+    run("fit-policy", bag, "--encoder", model, "--out", out)
+    run("encode", model, folder / "second", "--out", table)
+    rows = np.loadtxt(table, delimiter=",", skiprows=1)
+    errors = np.linalg.norm(rows[:, 1:3] - np.array(list(truth.values()))[: len(rows), :2], axis=1)[
+        rows[:, 5] > 0
+    ]
+    score = json.loads(run("eval", out, "--world", folder / "world.yaml", "--episodes", 100, "--json"))
+    keep(
+        "joystick",
+        name=f"{minutes} minutes",
+        seed=seed,
+        **score,
+        sure=round(rows[:, 5].mean(), 4),
+        error_cm=np.round(100 * np.percentile(errors, (50, 90)), 1).tolist(),
+    )
 
 
 def changed_room(folder: Path) -> None:
     """The swapped model is the one that the learner node would announce: `vet` makes both."""
-    from srl_nav.analysis.metrics import random_views
+    from srl_nav.bags.drives import read_drive
+    from srl_nav.bags.topics import TopicChoice
+    from srl_nav.cli.bag_input import open_bags
     from srl_nav.evaluation.trial import summarise
-    from srl_nav.evaluation.trials import run_trials
-    from srl_nav.navigation.agent import Agent
-    from srl_nav.navigation.swap import vet
+    from srl_nav.recipes import recipe_for
     from srl_nav.storage.run_folder import model_at
 
     def success(model: Any, world: World) -> float:
-        return summarise(run_trials(Agent.from_model(model), world, model.params, 200))["success"]
+        recipe = recipe_for(model.params)
+        return summarise(list(recipe.trials(recipe.agent(model), world, 100)))["success"]
 
     original = load_world("obstacle", 0.24)
     layout = original.layout.model_dump(mode="json", by_alias=True, exclude_none=True)
     layout["walls"][0]["color"], layout["obstacles"][0]["at"] = "white", [-0.7, 0.6]
     (folder / "changed.yaml").write_text(to_yaml(layout))
     changed = load_world(folder / "changed.yaml", 0.24)
-    for seed in SEEDS:
-        out, row = folder / f"run_{seed}", {}
-        run("train", "--world", "obstacle", "--steps", 2000, "--seed", seed, "--out", out)
-        for name, world in (("same_room", original), ("changed_room", changed)):
-            bag, refit, old = folder / f"{name}_{seed}", folder / f"{name}_{seed}.npz", model_at(out)
-            run("collect", "--world", world.path, "--steps", 2000, "--seed", 10 + seed, "--out", bag)
-            run("fit-encoder", bag, "--like", out, "--out", refit)
-            swapped, _ = vet(old, model_at(refit), random_views(world, old.params, 200)[0])
-            row[name] = {"before": success(old, world), "after": success(swapped, world)}
-        keep("changed_room", seed=seed, **row)
+    seed = 0
+    out, row = folder / f"run_{seed}", {}
+    run("train", "--world", "obstacle", "--seed", seed, "--out", out)
+    for name, world in (("same_room", original), ("changed_room", changed)):
+        bag, refit, old = folder / f"{name}_{seed}", folder / f"{name}_{seed}.npz", model_at(out)
+        run("collect", "--world", world.path, "--steps", 500, "--seed", 10 + seed, "--out", bag)
+        run("fit-encoder", bag, "--like", out, "--out", refit)
+        with open_bags([bag]) as bags:
+            recent = read_drive(bags, old.params, TopicChoice()).observations[-200:]
+        swapped, _ = recipe_for(old.params).vet(old, model_at(refit), recent)
+        row[name] = {"before": success(old, world), "after": success(swapped, world)}
+    keep("changed_room", seed=seed, **row)
 
 
 def reading(folder: Path) -> None:
@@ -115,8 +118,9 @@ def reading(folder: Path) -> None:
 
 
 def read(bag: Path, seconds: float) -> None:
+    from srl_nav.bags.drives import read_drive
     from srl_nav.bags.topics import TopicChoice
-    from srl_nav.cli.bag_input import open_bags, read_drive
+    from srl_nav.cli.bag_input import open_bags
     from srl_nav.params.schema import Params
 
     start, cpu_before = time.perf_counter(), os.times().user

@@ -25,7 +25,7 @@ def lockstep(run: str) -> None:
     with tempfile.TemporaryDirectory() as folder, Graph(folder) as graph:
         episodes = graph.record(Episode, "episode", timed=True)
         graph.node.destroy_subscription(graph.heartbeats)  # watching costs time too
-        graph.launch(mode="drive", run=run, episodes=200)
+        graph.launch(mode="drive", run=run, episodes=40)
         graph.processes["manager"].wait()
     steps, seconds = sum(episode.steps for _, episode in episodes[1:]), episodes[-1][0] - episodes[0][0]
     success = np.mean([episode.outcome == "success" for _, episode in episodes])

@@ -1,10 +1,11 @@
 """The lines of JSON behind docs/results.md."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
-RESULTS = Path(__file__).parents[1] / "docs" / "results"
+RESULTS = Path(os.environ.get("SRL_NAV_RESULTS") or Path(__file__).parents[1] / "docs" / "results")
 SEEDS = (0, 1, 2)
 
 

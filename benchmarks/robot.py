@@ -25,14 +25,14 @@ from srl_nav.sim.world import World, load_world
 from srl_nav.storage.run_folder import Run
 from srl_nav_nodes.bringup.manager import ON_ROBOT
 
-GOALS, FAULTS = 50, 20
+GOALS, FAULTS = 20, 10
 RNG = np.random.default_rng(0)
 
 
 def new_goal(graph: RemoteGraph, world: World, at_least: float = 0.0) -> np.ndarray:
     here = graph.now()[[X, Y]]
     while True:
-        goal = to_frame(world.home, world.free_space.random_place(RNG, from_frame(world.home, here)))
+        goal = to_frame(world.home, world.trip_space.random_place(RNG, from_frame(world.home, here)))
         if np.linalg.norm(goal - here) >= at_least:
             return goal
 
@@ -69,11 +69,11 @@ def learn(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
     graph.wait(lambda: graph.call(Trigger, "start").success or time.sleep(0.5), "the start")
     meter = Meter(graph, link)
     graph.wait(
-        lambda: time.sleep(1) or graph.episodes or graph.processes["manager"].poll() is not None,
+        lambda: time.sleep(1) or graph.processes["manager"].poll() is not None,
         "the end",
         1800,
     )
-    assert all("deactivated" in each.reason for each in graph.episodes), graph.episodes[0].reason
+    assert [each.outcome for each in graph.episodes] == ["mapped"], graph.episodes[0].reason
     facts = {key: Run.open(run).manifest[key] for key in ("steps", "status")}
     keep("robot", trial="learn", **facts, crashed=bool(graph.now()[CRASHED]), **meter.figures())
 

@@ -37,10 +37,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for walls in (40, 400):
             room = egg_shaped_room(walls, Path(scratch, f"{walls}.yaml"))
-            measure(
-                "walls", "train", "--world", room, "--steps", 2000, "--out", room.with_suffix(""), walls=walls
-            )
-        for steps in (10_000, 100_000):
+            measure("walls", "train", "--world", room, "--out", room.with_suffix(""), walls=walls)
+        for steps in (1000, 10_000):
             run = Path(scratch, f"steps_{steps}")
             measure("steps", "train", "--world", "obstacle", "--steps", steps, "--out", run, steps=steps)
         measure("report", "report", run)

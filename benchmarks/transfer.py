@@ -15,10 +15,10 @@ from matplotlib.figure import Figure
 from results import RESULTS, SEEDS, keep, read_results
 
 from srl_nav.evaluation.trial import summarise
-from srl_nav.evaluation.trials import run_trials
 from srl_nav.geometry.poses import between
 from srl_nav.navigation.agent import Agent
 from srl_nav.params.loading import load_params, override
+from srl_nav.recipes import agent_of, recipe_for
 from srl_nav.sensing.scan import reduce_scan
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.gazebo.process import start_gazebo
@@ -51,42 +51,48 @@ def world_named(name: str, radius: float = 0.24) -> World:
 
 def agents(suite: str, recipe: str, name: str, sim: Any = "builtin") -> Iterator[tuple[dict, Agent, World]]:
     """The start of each row that the suite still lacks, with its agent."""
-    for seed in SEEDS:
+    for seed in SEEDS if recipe == "thesis" else SEEDS[:1]:
         row = {"recipe": recipe, "world": name, "trained_in": sim, "seed": seed}
         if any(row.items() <= kept.items() for kept in read_results(suite)):
             continue
         settings = {"training.seed": seed, "training.check_episodes": 0}
-        params = load_params(
-            recipe, name, settings | ({} if recipe == "thesis" else {"training.steps": 2000})
-        )
+        params = load_params(recipe, name, settings)
         world, out = (
             world_named(name, params.robot.radius),
             Path(sys.argv[1], f"{recipe}-{name}-{sim}-{seed}"),
         )
-        run = loop.resume(Run.open(out)) if out.exists() else loop.train(world, params, out, sim=sim)
-        yield row, Agent.from_model(run.load_model()), world
+        run = (
+            loop.resume(Run.open(out), recipe_for(params))
+            if out.exists()
+            else loop.train(world, recipe_for(params), out, sim=sim)
+        )
+        yield row, agent_of(run.load_model()), world
+
+
+def score(
+    agent: Agent, world: World, episodes: int, sim: Any = "builtin", **changes: Any
+) -> dict[str, float]:
+    return summarise(
+        list(recipe_for(override(agent.params, changes)).trials(agent, world, episodes, sim=sim))
+    )
 
 
 def gazebo() -> None:
-    for name, sim in (*((name, "builtin") for name in WORLDS), ("small", "gazebo")):
-        for row, agent, world in agents("gazebo", "default", name, sim):
-            scores = {
-                where: summarise(run_trials(agent, world, agent.params, episodes, sim=where))
-                for where, episodes in (("builtin", 200), ("gazebo", 100))
-            }
-            keep("gazebo", **row, **scores)
+    for recipe, name in (("default", "small"), ("default", "home"), ("classical", "home")):
+        for row, agent, world in agents("gazebo", recipe, name):
+            keep("gazebo", **row, gazebo=score(agent, world, 20, "gazebo"))
 
 
 def conditions() -> None:
     for recipe, name in (
         ("default", "small"),
-        ("default", "obstacle"),
-        ("default", "room_0"),
+        ("default", "home"),
+        ("classical", "home"),
         ("thesis", "small"),
     ):
         for row, agent, world in agents("conditions", recipe, name):
             scores = {
-                condition: summarise(run_trials(agent, world, override(agent.params, changes), 200))
+                condition: score(agent, world, 200 if recipe == "thesis" else 50, **changes)
                 for condition, changes in CONDITIONS.items()
             }
             keep(
@@ -96,7 +102,7 @@ def conditions() -> None:
 
 def burger() -> None:
     for row, agent, world in agents("burger", "burger", "room_0"):
-        keep("burger", **row, **summarise(run_trials(agent, world, agent.params, 200)))
+        keep("burger", **row, **score(agent, world, 100))
 
 
 def agreement() -> None:

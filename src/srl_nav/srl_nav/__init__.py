@@ -6,19 +6,27 @@ import os
 from typing import TYPE_CHECKING
 
 from srl_nav.registration import register_with_gymnasium
+from srl_nav.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from srl_nav.navigation.agent import Agent
+    from srl_nav.navigation.navigator import Navigator
 
-__version__ = "0.1.0"
 
 register_with_gymnasium()
 
 
 def load_agent(run: str | os.PathLike[str]) -> Agent:
     """Return the trained agent of a run folder."""
-    # Imported here so that `import srl_nav` does not start TensorFlow.
-    from srl_nav.navigation.agent import Agent
+    # Imported here so that `import srl_nav` stays quick.
+    from srl_nav.recipes import agent_of
     from srl_nav.storage.run_folder import Run
 
-    return Agent.from_model(Run.open(run).load_model())
+    return agent_of(Run.open(run).load_model())
+
+
+def load_navigator(run: str | os.PathLike[str] | None = None) -> Navigator:
+    """Return a navigator on a run's map. With no run it has the lidar alone, and starts at (0, 0, 0)."""
+    from srl_nav.recipes.navigators import navigator_of
+
+    return navigator_of(None if run is None else load_agent(run))

@@ -58,7 +58,11 @@ class Adam:
             self._weights, self._means, self._squares, gradients, strict=True
         ):
             tf.raw_ops.ResourceApplyAdam(
-                var=weight.handle, m=mean.handle, v=square.handle, grad=gradient, **shared
+                var=weight.handle,
+                m=mean.handle,
+                v=square.handle,
+                grad=tf.convert_to_tensor(gradient),
+                **shared,
             )
 
     def reset(self) -> None:

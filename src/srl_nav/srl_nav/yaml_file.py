@@ -11,7 +11,7 @@ from ruamel.yaml.error import MarkedYAMLError
 
 from srl_nav.errors import InputError
 
-MAX_BYTES = 500_000
+MAX_BYTES = 2_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 200_000
 DATA = Path(__file__).parent / "data"

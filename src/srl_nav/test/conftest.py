@@ -1,5 +1,5 @@
 import pytest
-from rooms import QUICK
+from rooms import QUICK, train
 from typer.testing import CliRunner
 
 from srl_nav.cli.app import app
@@ -9,8 +9,6 @@ from srl_nav.sim.world import load_world
 
 @pytest.fixture(scope="session")
 def default_run(tmp_path_factory):
-    from srl_nav.training.loop import train
-
     params = load_params("default", overrides=QUICK)
     return train(load_world("small", params.robot.radius), params, tmp_path_factory.mktemp("runs") / "small")
 

@@ -3,12 +3,15 @@
 import sys
 from pathlib import Path
 
+from srl_nav.evaluation.trial import summarise
 from srl_nav.params.loading import load_params
+from srl_nav.recipes import recipe_for
 from srl_nav.sim.world import World, load_world
 from srl_nav.sim.world_file import WorldFile
+from srl_nav.training import loop
 
-QUICK = {"training.steps": 600, "training.check_episodes": 0, "motion.batches": 600, "practice.updates": 1500}
-TINY = {"training.steps": 200, "training.check_episodes": 0, "motion.batches": 250, "practice.updates": 50}
+QUICK = {"training.check_episodes": 0, "motion.batches": 400, "practice.updates": 1500}
+TINY = {"training.steps": 100, "training.check_episodes": 0, "motion.batches": 250, "practice.updates": 50}
 BRIEF = {
     "training.episodes": 4,
     "training.check_episodes": 0,
@@ -21,9 +24,19 @@ STORED = Path(__file__).parent / "stored"
 COMMAND = [sys.executable, "-c", "from srl_nav.cli.app import main; main()"]
 
 
-def train_briefly(out, world="small", on_step=lambda training: None, **settings):
-    from srl_nav.training.loop import train
+def train(world, params, out, *arguments, **options):
+    return loop.train(world, recipe_for(params), out, *arguments, **options)
 
+
+def resume(run, *arguments, **options):
+    return loop.resume(run, recipe_for(run.load_params()), *arguments, **options)
+
+
+def score(agent, world, params, episodes):
+    return summarise(list(recipe_for(params).trials(agent, world, episodes)))
+
+
+def train_briefly(out, world="small", on_step=lambda training: None, **settings):
     return train(load_world(world, 0.24), load_params("thesis", "small", BRIEF | settings), out, on_step)
 
 

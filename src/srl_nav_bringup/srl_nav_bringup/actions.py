@@ -21,7 +21,7 @@ from srl_nav_nodes.bringup.launching import Plan, is_true
 
 SHARE = Path(get_package_share_directory("srl_nav_bringup"))
 COMMON_ARGUMENTS = {
-    "params": ("", "default, thesis, burger or a parameter file"),
+    "params": ("", "default, classical, thesis, burger or a parameter file"),
     "set": ("", "KEY=VALUE changes to the parameters, separated by semicolons"),
     "record": ("", "A new bag folder to record into"),
     "namespace": ("", "A namespace for every node and topic"),
@@ -29,7 +29,7 @@ COMMON_ARGUMENTS = {
 AGENT_ARGUMENTS = {
     "run": ("", "The run folder; to train, a new one under runs/ by default"),
     "resume": ("false", "Finish the run from its last checkpoint"),
-    "steps": ("", "Robot steps to train for"),
+    "steps": ("", "Robot steps to train for; by default until the place is mapped"),
     "episodes": ("", "Episodes to train for or, in drive mode, to score before ending"),
     "seed": ("", "The training seed"),
     "rviz": ("false", "Open RViz"),

@@ -17,7 +17,10 @@ from srl_nav_nodes.simulation.gazebo_bridge import SERVICES
 def gazebo(plan: Plan, arguments: Arguments) -> list[Any]:
     assert plan.world
     prefix, folder, window = find_gazebo(), scratch_folder(), is_true(arguments, "gui")
-    sdf = write_sdf(plan.world, plan.params, folder, plan.params.graph.clock == "lockstep", window)
+    navigates = plan.params.recipe != "thesis" and plan.values["mode"] == "drive"
+    sdf = write_sdf(
+        plan.world, plan.params, folder, plan.params.graph.clock == "lockstep" and not navigates, window
+    )
     environment = gazebo_environment(prefix, folder.name)
     command = [os.fspath(prefix / "bin/ign"), "gazebo", "--force-version", "6"]
     server = [sys.executable, "-m", "srl_nav.sim.gazebo.display", *command, "-s", os.fspath(sdf)]

@@ -76,8 +76,9 @@ def test_bad_input_fails_with_its_cause_and_starts_nothing():
 @needs_ros
 @pytest.mark.skipif(not find_spec("ros2bag"), reason="ros2 bag comes with a ROS install")
 def test_it_records_a_bag_that_can_be_read(tmp_path):
+    from srl_nav.bags.drives import read_drive
     from srl_nav.bags.topics import TopicChoice
-    from srl_nav.cli.bag_input import open_bags, read_drive
+    from srl_nav.cli.bag_input import open_bags
     from srl_nav.params.schema import Params
 
     finish(launch(run=tmp_path / "run", record=tmp_path / "bag", params="thesis", episodes=10))

@@ -10,6 +10,10 @@ float32[2] goal
 string SUCCESS=success
 string CRASH=crash
 string TIMEOUT=timeout
+string FALSE_ARRIVAL=false_arrival
+string MISSED=missed
+# The end of an exploring drive.
+string MAPPED=mapped
 # Judged by the learned pose, for a goal from a user.
 string ARRIVED=arrived
 string GAVE_UP=gave_up

@@ -4,5 +4,8 @@ std_msgs/Header header
 uint8[2304] image
 # Ranges in metres. Beam 0 is straight ahead, and they run counter-clockwise. 5.0 is open space.
 float32[40] scan
+# The whole scan, de-skewed, in the robot's frame: x, y and a flag for each ray, which is 1 if it ends on a
+# surface and 0 if it is clear that far. A direction with no ray is unknown.
+float32[] rays
 # x, y and yaw by wheel odometry.
 float32[3] odom

@@ -7,8 +7,17 @@ builtin_interfaces/Time placed_at
 float32[] values
 # As in Observation.
 float32[40] scan
+float32[] rays
 float32[3] odom
-# Why the values must not be driven on; empty when they may be.
+# Of x, y and yaw, row by row, where the state is a pose.
+float64[9] covariance
+# Why the values are not sure; empty when they are.
 string trouble
-# Turning on the spot to look around is unsafe, or will not help.
+# No motion is safe.
 bool blind
+# A turn on the spot may settle the pose.
+bool wants_view
+# The map shows nothing that would.
+bool hopeless
+# Pairs of x and y from which it could be settled, if the values are right.
+float32[] lookouts

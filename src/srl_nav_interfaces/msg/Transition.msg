@@ -13,7 +13,7 @@ geometry_msgs/Twist executed
 # Whether that action, and nothing else, was executed for about one step interval.
 bool exact
 float64 reward
-# Empty, or how the episode ended: success, crash or timeout.
+# Empty, or how the episode ended: as Episode.outcome.
 string outcome
 # x, y and yaw before the step, then after it. Empty except for the ground-truth baseline.
 float32[] true_poses

@@ -14,9 +14,8 @@ from srl_nav.params.loading import load_params
 from srl_nav.sim.world import load_world
 
 QUICK = {
-    "training.steps": 600,
     "training.check_episodes": 0,
-    "motion.batches": 600,
+    "motion.batches": 400,
     "practice.updates": 1500,
 }
 
@@ -24,10 +23,15 @@ QUICK = {
 @pytest.fixture(scope="session")
 def trained_run(tmp_path_factory):
     """A default agent for `small`, from the CLI's own loop."""
+    from srl_nav.recipes import recipe_for
     from srl_nav.training.loop import train
 
     params = load_params("default", overrides=QUICK)
-    return train(load_world("small", params.robot.radius), params, tmp_path_factory.mktemp("runs") / "small")
+    return train(
+        load_world("small", params.robot.radius),
+        recipe_for(params),
+        tmp_path_factory.mktemp("runs") / "small",
+    )
 
 
 @pytest.fixture

@@ -14,12 +14,12 @@ from srl_nav_interfaces.msg import Action, Episode, State, Transition
 from srl_nav_interfaces.srv import SetGoal
 
 import srl_nav
+from srl_nav.bags.drives import read_drive
 from srl_nav.bags.topics import TopicChoice
 from srl_nav.bags.types import ros2_types
-from srl_nav.cli.bag_input import open_bags, read_drive
-from srl_nav.navigation.swap import vet
+from srl_nav.cli.bag_input import open_bags
 from srl_nav.params.loading import load_params
-from srl_nav.sensing.observation import Observation
+from srl_nav.recipes import recipe_for
 from srl_nav.sensing.ros_fields import observation_of, stamp_of
 from srl_nav.storage.model import Model
 from srl_nav_nodes.common import qos
@@ -95,7 +95,7 @@ def test_drive_record_fit_and_swap_without_missing_a_step(graph, trained_run, tm
 
     by_step = list({action.step: action for action in actions}.values())
     assert [action.step for action in by_step] == list(range(len(by_step)))
-    assert {stamp_of(later) - stamp_of(earlier) for earlier, later in pairwise(by_step)} == {600_000_000}
+    assert {stamp_of(later) - stamp_of(earlier) for earlier, later in pairwise(by_step)} == {200_000_000}
     assert all(action.model_id == action.state_model_id for action in actions)
     swap, undo = (later for earlier, later in pairwise(by_step) if earlier.model_id != later.model_id)
     assert f"Model {swap.model_id} drives from step {swap.step}:" in swapped
@@ -118,7 +118,9 @@ def test_replay_gives_the_states_of_encode_and_moves_no_robot(graph, trained_run
             publishers[connection.topic].publish(deserialize_message(bytes(data), SENSORS[connection.topic]))
             time.sleep(0.02)
     graph.wait(lambda: len(states) == len(expected), "every state", seconds=10)
-    assert [[stamp_of(state) / 1e9, *state.values] for state in states] == pytest.approx(expected, abs=1e-6)
+    assert [[stamp_of(state) / 1e9, *state.values, not state.trouble] for state in states] == pytest.approx(
+        expected, abs=1e-6
+    )
     assert not commands
 
 
@@ -133,8 +135,8 @@ def test_recorded_transitions_serve_the_thesis_s_priors(graph, tmp_path):
     assert f"{len(transitions):,} steps on /transition; 0 inexact" in said
     assert "Held-out losses" in said
     old = srl_nav.load_agent(tmp_path / "run").to_model()
-    recent = Observation.stack([observation_of(step.observation) for step in transitions])
-    assert vet(old, Model.load(model), recent)[0].has_policy
+    recent = [observation_of(step.observation) for step in transitions]
+    assert recipe_for(old.params).vet(old, Model.load(model), recent)[0].has_policy
     assert "Held-out TD error" in succeed(
         "fit-policy", bag, "--encoder", model, "--out", tmp_path / "offline"
     )

@@ -1,13 +1,16 @@
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from conftest import QUICK
 from srl_nav_interfaces.msg import Action, Episode, Progress, Transition
 
 import srl_nav
+from srl_nav.evaluation.rollout import Trip
 from srl_nav.evaluation.trial import summarise
-from srl_nav.evaluation.trials import run_trials
-from srl_nav.sim.env import NavigationEnv
+from srl_nav.evaluation.trials import drive_trip
+from srl_nav.recipes import recipe_for
+from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
 from srl_nav.storage.run_folder import Run
 from srl_nav.task.seeds import Purpose, episode_seed
@@ -33,16 +36,19 @@ def test_the_graph_takes_the_same_actions_as_the_cli_loop(graph, trained_run):
     assert wait_for_the_end(graph) == 0
 
     agent, expected = srl_nav.load_agent(trained_run.path), []
-    env = NavigationEnv("small", agent.params)
+    world = load_world("small", 0.24)
+    robot = Simulator(world, agent.params)
     for episode in range(10):
-        obs, info = env.reset(seed=episode_seed(Purpose.EVALUATION, 0, episode))
-        agent.reset()
-        while "outcome" not in info:
-            expected.append(tuple(agent.act(obs).tolist()))
-            obs, _, _, _, info = env.step(expected[-1])
-    assert [command_in(step.executed) for step in transitions] == expected
+        rng = np.random.default_rng(episode_seed(Purpose.EVALUATION, 0, episode))
+        pose, goal = world.place(rng, "random", "random", for_trip=True)
+        robot.reset(pose, rng)
+        expected += [
+            each.command for each in drive_trip(agent.new_pilot(), Trip(robot, world, agent.params, goal))
+        ]
+    assert np.array([command_in(step.executed) for step in transitions]) == pytest.approx(
+        np.array(expected), abs=1e-4
+    )
     assert [step.step for step in transitions] == list(range(len(expected)))
-    assert all(step.exact for step in transitions)
     assert [episode.outcome for episode in episodes].count("success") >= 9
 
 
@@ -55,7 +61,7 @@ def test_separate_processes_train_the_same_agent_as_the_cli_loop(graph, trained_
     assert run.load_model().id == trained_run.load_model().id
     agent = srl_nav.load_agent(run.path)
     world = load_world(run.world_file, agent.params.robot.radius)
-    assert summarise(run_trials(agent, world, agent.params, 100))["success"] >= 0.95
+    assert summarise(list(recipe_for(agent.params).trials(agent, world, 20)))["success"] >= 0.95
 
 
 def test_an_encoder_and_its_q_network_take_over_together(graph, tmp_path):

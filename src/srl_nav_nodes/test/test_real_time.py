@@ -6,7 +6,7 @@ import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Point, Pose, PoseStamped, Twist
+from geometry_msgs.msg import Point, Pose, PoseStamped, PoseWithCovarianceStamped, Twist
 from graph import NODES, Graph
 from nav_msgs.msg import Odometry
 from srl_nav_interfaces.msg import Episode, GroundTruth
@@ -67,6 +67,16 @@ def stops_short_of(graph, goal):
     return not is_moving(graph) and math.dist(position, (goal.x, goal.y)) > 0.125
 
 
+def test_in_a_room_of_like_sides_a_hint_places_a_robot_that_stands(live):
+    poses = live.record(Odometry, "learned_pose")
+    hints = live.publisher(PoseWithCovarianceStamped, "initialpose")
+    assert not poses
+    hint = PoseWithCovarianceStamped(header=header(0, "map"))
+    hint.pose.pose = pose_message((0.2, -0.1, 0.15))
+    hints.publish(hint)
+    assert planar_pose(live.wait(lambda: poses, "a pose")[0].pose.pose) == pytest.approx((0, 0, 0), abs=0.03)
+
+
 def test_the_robot_waits_for_a_goal_then_arrives_and_says_so(live):
     poses = live.record(Odometry, "learned_pose")
     time.sleep(1.0)
@@ -87,6 +97,8 @@ def test_the_robot_waits_for_a_goal_then_arrives_and_says_so(live):
     ]
     assert max(math.dist(learned[:2], true[:2]) for learned, true in pairs) < 0.05
     assert poses[0].header.frame_id == "map"
+    assert all(0 < pose.pose.covariance[0] < 0.05**2 for pose in poses)
+    assert len({pose.pose.covariance[0] for pose in poses}) > 1
 
 
 @pytest.mark.parametrize(

@@ -180,5 +180,5 @@ def test_the_robot_s_side_needs_neither_tensorflow_nor_numba():
         "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'numba', 'scipy', 'gymnasium', 'PIL']))"
     )
     uses = "from srl_nav_nodes.robot import guard, preprocessor; "
-        "from srl_nav_nodes.bringup import launching; launching.plan_robot({'params': 'burger'})"
+    uses += "from srl_nav_nodes.bringup import launching; launching.plan_robot({'params': 'burger'})"
     assert subprocess.run([sys.executable, "-c", f"{absent}; {uses}"], env=os.environ).returncode == 0

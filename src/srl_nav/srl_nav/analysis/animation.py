@@ -1,6 +1,9 @@
 """A short film of an agent driving from goal to goal."""
 
+import math
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -9,21 +12,32 @@ from matplotlib.patches import Circle
 from PIL import Image
 
 from srl_nav.analysis.plan import draw_plan
-from srl_nav.geometry.poses import between, from_frame, to_frame
+from srl_nav.evaluation.rollout import SteppedEpisode, Trip, rollout
+from srl_nav.evaluation.trials import drive_trip
+from srl_nav.geometry.poses import from_frame
 from srl_nav.navigation.agent import Agent
+from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.params.schema import Params
-from srl_nav.sensing.observation import observe
+from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World
-from srl_nav.task.episode import Episode
+from srl_nav.task.decision import Decision
 from srl_nav.task.seeds import Purpose, episode_seed
 
 _GOALS = 6
 _MAX_FRAMES = 150
 
 
+class _Moment(NamedTuple):
+    number: int
+    pose: Any
+    goal: np.ndarray
+    image: np.ndarray
+    outcome: str
+
+
 def film_tour(agent: Agent, world: World, params: Params, seed: int, out: Path) -> None:
-    """One unbroken drive from home. It ends early at a crash or a timeout, which the last frame names."""
+    """One unbroken drive from home. It ends early at a failure, which the last frame names."""
     figure = Figure(figsize=(6.4, 3.9), dpi=80, layout="constrained")
     canvas = FigureCanvasAgg(figure)
     plan, view = figure.subplots(1, 2, width_ratios=[1.7, 1])
@@ -37,32 +51,57 @@ def film_tour(agent: Agent, world: World, params: Params, seed: int, out: Path) 
     canvas.draw()
     figure.set_layout_engine("none")
 
-    rng, simulator = (
+    frames: list[Image.Image] = []
+    tour = (
+        _trips(agent, world, params, seed)
+        if isinstance(agent, MapAgent)
+        else _episodes(agent, world, params, seed)
+    )
+    moments = list(tour)
+    path, stride = np.array([moment.pose[:2] for moment in moments]), math.ceil(len(moments) / _MAX_FRAMES)
+    for index, (number, pose, goal, image, outcome) in enumerate(moments):
+        if index % stride and not outcome:
+            continue
+        body.set(center=pose[:2])
+        trail.set_data(*path[: index + 1].T)
+        nose.set_data(*from_frame(pose, [(0, 0), (params.robot.radius, 0)]).T)
+        star.set_data([goal[0]], [goal[1]])
+        camera.set_data(image)
+        plan.set_title(f"Goal {number}" + (f": {outcome}" if outcome else ""))
+        canvas.draw()
+        frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
+    frames[0].save(out, save_all=True, append_images=frames[1:], duration=120, loop=0)
+
+
+def _trips(agent: MapAgent, world: World, params: Params, seed: int) -> Iterator[_Moment]:
+    rng, robot, navigator = (
         np.random.default_rng(episode_seed(Purpose.EVALUATION, seed, 0)),
         Simulator(world, params),
+        agent.new_pilot(),
     )
-    simulator.reset(world.home, rng)
-    agent.reset()
-    frames: list[Image.Image] = []
-    path = [simulator.pose[:2]]
+    robot.reset(world.home, rng)
+    navigator.set_pose(0.0, 0.0, 0.0)
     for number in range(1, _GOALS + 1):
-        _, goal = world.place(rng, simulator.pose, params.task.goal)
-        episode, outcome = Episode(params.task, goal, world.diagonal), None
-        while outcome is None and len(frames) < _MAX_FRAMES:
-            observation = observe(simulator.image(), simulator.scan(), simulator.odom)
-            if params.sees_true_pose:
-                observation = observation._replace(true_pose=between(world.home, simulator.pose))
-            simulator.execute(*agent.command(agent.greedy(observation, to_frame(world.home, goal))).tolist())
-            _, outcome = episode.judge(simulator.pose, simulator.crashed)
-            path.append(simulator.pose[:2])
-            body.set(center=path[-1])
-            trail.set_data(*np.transpose(path))
-            nose.set_data(*from_frame(simulator.pose, [(0, 0), (params.robot.radius, 0)]).T)
-            star.set_data([goal[0]], [goal[1]])
-            camera.set_data(observation.image)
-            plan.set_title(f"Goal {number}" + (f": {outcome}" if outcome else ""))
-            canvas.draw()
-            frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
-        if outcome != "success" or params.task.goal == "fixed":
-            break
-    frames[0].save(out, save_all=True, append_images=frames[1:], duration=120, loop=0)
+        trip = Trip(robot, world, params, world.place(rng, robot.pose, params.task.goal, for_trip=True)[1])
+        for _ in drive_trip(navigator, trip):
+            yield _Moment(number, robot.pose, trip.true_goal, trip.observation.image, trip.outcome)
+        if trip.outcome != "success" or params.task.goal == "fixed":
+            return
+
+
+def _episodes(agent: Agent, world: World, params: Params, seed: int) -> Iterator[_Moment]:
+    env, pose = NavigationEnv(world, params), np.array(world.home)
+
+    def decide(running: list[SteppedEpisode]) -> list[Decision]:
+        seen, pilot = running[0].observation, agent.new_pilot()
+        pilot.go_to(*running[0].goal)
+        return [pilot.step(seen, agent.new_tracker().update(seen))]
+
+    for number in range(1, _GOALS + 1):
+        episode = SteppedEpisode(env, episode_seed(Purpose.EVALUATION, seed, number), {"pose": pose})
+        for _ in rollout([episode], decide):
+            yield _Moment(
+                number, pose := episode.pose, episode.true_goal, episode.observation.image, episode.outcome
+            )
+        if episode.outcome != "success" or params.task.goal == "fixed":
+            return

@@ -19,7 +19,7 @@ from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World
 
 _PATHS_DRAWN = 30
-_OUTCOME_COLOURS = {"success": "tab:green", "crash": "tab:red", "timeout": "tab:orange"}
+_OUTCOME_COLOURS = {"success": "tab:green", "crash": "tab:red", "false_arrival": "tab:purple"}
 
 
 def draw_world(world: World, params: Params, out: Path) -> None:
@@ -50,7 +50,7 @@ def draw_world(world: World, params: Params, out: Path) -> None:
 
 def draw_paths(trials: list[Trial], plan: Axes) -> None:
     for trial in trials[:_PATHS_DRAWN]:
-        path, colour = np.array(trial.poses)[:, :2], _OUTCOME_COLOURS[trial.outcome]
+        path, colour = np.array(trial.poses)[:, :2], _OUTCOME_COLOURS.get(trial.outcome, "tab:orange")
         plan.plot(*path.T, color=colour, linewidth=1, marker="o", markersize=3, markevery=[0])
         plan.plot(*trial.goal, marker="*", color="black", markersize=6)
     plan.set_title("Paths from dot to star; green arrived")

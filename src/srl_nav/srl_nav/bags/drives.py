@@ -2,17 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from srl_nav.bags.bag import Bag
 from srl_nav.bags.observations import ObservationStream
-from srl_nav.bags.topics import SensorTopics
+from srl_nav.bags.topics import SensorTopics, TopicChoice, find_sensors
 from srl_nav.errors import InputError
 from srl_nav.experience.drive import Drive
-from srl_nav.params.schema import RobotParams
-from srl_nav.sensing.observation import PLACEHOLDER, Observation
+from srl_nav.params.schema import Params, RobotParams
+from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import is_blind
 from srl_nav.sensing.synchroniser import SECOND
 
@@ -21,19 +21,28 @@ _GAP = 1.5  # s
 _KEEP_DISTANCE, _KEEP_TURN = 0.06, 0.12  # observations closer than this to the last one add nothing
 
 
+def read_drive(
+    bags: Sequence[Bag], params: Params, choice: TopicChoice, say: Callable[[str], None] = print
+) -> Drive:
+    topics = [find_sensors(bag, choice, "camera" in params.representation.sensors) for bag in bags]
+    reader = DriveReader(params.robot, say)
+    for bag, sensors in zip(bags, topics, strict=True):
+        reader.read(bag, sensors)
+    return reader.drive()
+
+
 class DriveReader:
     def __init__(self, robot: RobotParams, say: Callable[[str], None]) -> None:
         self._robot, self._say = robot, say
-        # Untouched pages cost no memory.
-        self._rows = Observation(*(np.zeros((MAX_ROWS, *part.shape), part.dtype) for part in PLACEHOLDER[:3]))
+        self._rows: list[Observation] = []
         self._stretch: list[int] = []
 
     def drive(self) -> Drive:
-        return Drive(self._rows.take(slice(len(self._stretch))), np.array(self._stretch))
+        return Drive(self._rows, np.array(self._stretch))
 
     def read(self, bag: Bag, topics: SensorTopics) -> None:
         """Add a bag, and say what it held."""
-        stream, first_row = ObservationStream(bag, topics), len(self._stretch)
+        stream, first_row = ObservationStream(bag, topics, self._robot), len(self._stretch)
         breaks: Counter[str] = Counter()
         previous, seconds, metres, is_cut = None, 0.0, 0.0, True
         for stamp, observation in stream:
@@ -92,7 +101,7 @@ class DriveReader:
         )
 
     def _has_moved(self, odom: np.ndarray) -> bool:
-        distance, turn = _gap(self._rows.odom[len(self._stretch) - 1], odom)
+        distance, turn = _gap(self._rows[-1].odom, odom)
         return distance >= _KEEP_DISTANCE or turn >= _KEEP_TURN
 
     def _keep(self, observation: Observation, is_cut: bool) -> None:
@@ -101,7 +110,7 @@ class DriveReader:
             raise InputError(
                 f"the bags hold over {MAX_ROWS:,} distinct observations, the limit; give fewer splits"
             )
-        self._rows.image[row], self._rows.scan[row], self._rows.odom[row] = observation[:3]
+        self._rows.append(observation._replace(image=observation.image.copy()))
         self._stretch.append(self._stretch[-1] + is_cut if row else 0)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from srl_nav.bags.bag import Bag
 from srl_nav.bags.topics import SensorTopics, Topic
+from srl_nav.params.schema import RobotParams
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.ros_fields import planar_pose, raw_scan, rgb_of, stamp_of
 from srl_nav.sensing.synchroniser import CLOCK_JUMP, SECOND, Synchroniser
@@ -17,9 +18,9 @@ _LONGEST_PERIOD = 2 * SECOND  # a longer pause is a gap, and does not count towa
 class ObservationStream:
     """Yields (stamp, observation). Afterwards it can say what it read and dropped."""
 
-    def __init__(self, bag: Bag, topics: SensorTopics) -> None:
+    def __init__(self, bag: Bag, topics: SensorTopics, robot: RobotParams) -> None:
         self._bag, self._topics = bag, topics
-        self._synchroniser = Synchroniser(with_camera=topics.image is not None)
+        self._synchroniser = Synchroniser(robot, with_camera=topics.image is not None)
         self.dropped = self._synchroniser.dropped
         self.rates: dict[Topic, float] = {}
 

@@ -27,6 +27,7 @@ class TopicChoice:
     scan: str | None = None
     odom: str | None = None
     image: str | None = None
+    transition: str | None = None
 
 
 def topics_of(bag: Bag, *kinds: str) -> list[Topic]:

@@ -9,7 +9,7 @@ import numpy as np
 from rosbags.rosbag2 import Writer
 
 from srl_nav.bags.types import COMPRESSED_IMAGE, IMAGE, ODOMETRY, SCAN, ros2_types
-from srl_nav.sensing.scan import MIN_RANGE, RawScan
+from srl_nav.sensing.scan import RawScan
 from srl_nav.sensing.synchroniser import SECOND
 
 HUMBLE_VERSION: Any = 8  # version 9 stores QoS in a form that Humble rejects
@@ -28,9 +28,9 @@ class SensorWriter:
         )
         values = (
             *angles,
-            0.0,
-            0.2,
-            MIN_RANGE,
+            scan.time_increment,
+            scan.duration or 0.2,
+            scan.range_min,
             scan.range_max,
             scan.ranges.astype(np.float32),
             np.zeros(0, np.float32),

@@ -15,7 +15,7 @@ from srl_nav.errors import SimulatorError
 
 # In a process of its own, since a TensorFlow that does not suit the machine crashes on import.
 _IMPORTS = """
-import srl_nav.training.loop, srl_nav.bags.bag
+import srl_nav.recipes.default, srl_nav.training.loop, srl_nav.bags.bag
 from srl_nav.networks import tf
 print(f"TensorFlow {tf.__version__} sees {len(tf.config.list_physical_devices('GPU'))} GPUs")
 """

@@ -12,7 +12,7 @@ from srl_nav.errors import InputError
 def encode(
     model: Annotated[Path, typer.Argument(metavar="MODEL|RUN", help="A model file or a run folder.")],
     bag: Annotated[Path, typer.Argument(help="A bag folder, or one storage file.")],
-    out: Annotated[Path, typer.Option(help="A new CSV file: stamp, s0, s1, ...")],
+    out: Annotated[Path, typer.Option(help="A new CSV file: stamp, s0, s1, ..., sure")],
     scan_topic: TopicOption = None,
     odom_topic: TopicOption = None,
     image_topic: TopicOption = None,
@@ -21,6 +21,7 @@ def encode(
     from srl_nav.bags.observations import ObservationStream
     from srl_nav.bags.topics import TopicChoice, find_sensors
     from srl_nav.cli.progress import ProgressDisplay
+    from srl_nav.recipes import agent_of
     from srl_nav.sensing.synchroniser import SECOND
     from srl_nav.storage.atomic import write_atomically
     from srl_nav.storage.run_folder import model_at
@@ -33,13 +34,12 @@ def encode(
         choice = TopicChoice(scan_topic, odom_topic, image_topic)
         topics = find_sensors(opened, choice, "camera" in stored.params.representation.sensors)
 
-        from srl_nav.navigation.agent import Agent
-
-        agent, stream = Agent.from_model(stored), ObservationStream(opened, topics)
-        tracker, rows, unsure = agent.encoder.new_tracker(), [], 0
+        agent, stream = agent_of(stored), ObservationStream(opened, topics, stored.params.robot)
+        tracker, rows, unsure = agent.new_tracker(), [], 0
         for stamp, observation in stream:
-            estimate = agent.track(tracker, observation)
-            rows.append(",".join([f"{stamp // SECOND}.{stamp % SECOND:09d}", *map(str, estimate.state)]))
+            estimate = tracker.update(observation)
+            values = [f"{stamp // SECOND}.{stamp % SECOND:09d}", *estimate.state, int(not estimate.trouble)]
+            rows.append(",".join(map(str, values)))
             unsure += bool(estimate.trouble)
             display.show("Encoding", len(rows) / opened.counts[topics.scan])
     dropped = "".join(f"; {count:,} scans dropped: {reason}" for reason, count in stream.dropped.items())
@@ -47,7 +47,7 @@ def encode(
         raise InputError(f"{bag}: no usable scan{dropped}")
     if unsure == len(rows):
         raise InputError(f"{bag}: no state can be trusted: {estimate.trouble}")
-    heading = ",".join(["stamp", *(f"s{index}" for index in range(agent.encoder.state_size))])
+    heading = ",".join(["stamp", *(f"s{index}" for index in range(agent.state_size)), "sure"])
     write_atomically(out, "\n".join([heading, *rows, ""]).encode())
     doubt = f"; {unsure:,} are guesses, made while the pose was unknown" if unsure else ""
     print("; ".join([f"Wrote {len(rows):,} states to {out}{doubt}{dropped}", *opened.notes]))

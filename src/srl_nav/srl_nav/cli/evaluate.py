@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,8 @@ import typer
 
 from srl_nav.cli.options import WORLD_HELP, GoalOption, SetOption, SimOption, StartOption, placements
 from srl_nav.errors import InputError
+
+_FAILURES_SHOWN = 20
 
 
 def evaluate(
@@ -45,20 +46,29 @@ def evaluate(
     params = override(model.params, changes | placements(start, goal))
     room = load_world(world or stored.world_file, params.robot.radius)
 
-    from srl_nav.evaluation.trial import summarise
-    from srl_nav.evaluation.trials import run_trials
-    from srl_nav.navigation.agent import Agent
+    from srl_nav.cli.progress import ProgressDisplay
+    from srl_nav.evaluation.trial import failures, summarise
+    from srl_nav.recipes import recipe_for
 
-    agent = Agent.from_model(model)
-    trials = run_trials(agent, room, params, episodes, seed, sim="gazebo" if sim == "gazebo" else "builtin")
+    recipe, trials = recipe_for(params), []
+    agent = recipe.agent(model)
+    with ProgressDisplay() as display:
+        for trial in recipe.trials(
+            agent, room, episodes, seed, sim="gazebo" if sim == "gazebo" else "builtin"
+        ):
+            trials.append(trial)
+            if recipe.makes_map:
+                display.show("Scoring", len(trials) / episodes)
     score = summarise(trials)
     line = (
         "{episodes} episodes: success {success:.1%}, crash {crash:.1%}, timeout {timeout:.1%}, SPL {spl:.2f}"
     )
+    if recipe.makes_map:
+        line += ", false arrival {false_arrival:.1%}, gave up {gave_up:.1%}, time ratio {time_ratio:.2f}"
     print(json.dumps(score) if as_json else line.format(**score))
-    for trouble, count in Counter(trial.trouble for trial in trials if trial.outcome == "timeout").items():
-        if trouble:
-            print(f"In {count} episodes the robot would not drive: {trouble}", file=sys.stderr)
+    for count, outcome, reason in failures(trials)[:_FAILURES_SHOWN]:
+        if reason:
+            print(f"{count} x {outcome.replace('_', ' ')}: {reason}", file=sys.stderr)
     if picture:
         from srl_nav.analysis.figures import draw_trials
 

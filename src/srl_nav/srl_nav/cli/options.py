@@ -16,8 +16,10 @@ class Sim(str, Enum):
     gazebo = "gazebo"
 
 
-WORLD_HELP = "small, large, l_shape, obstacle, realistic, boxes or a world file."
-ParamsOption = Annotated[str, typer.Option("--params", help="default, thesis, burger or a parameter file.")]
+WORLD_HELP = "home, offices, small, large, l_shape, obstacle, realistic, boxes or a world file."
+ParamsOption = Annotated[
+    str, typer.Option("--params", help="default, classical, thesis, burger or a parameter file.")
+]
 SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change one parameter; may be repeated."),

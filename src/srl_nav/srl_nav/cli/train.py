@@ -18,16 +18,22 @@ from srl_nav.cli.options import (
 from srl_nav.errors import InputError
 
 if TYPE_CHECKING:
+    from srl_nav.storage.run_folder import Run
     from srl_nav.training.bookkeeping import Training
 
 
 def train(
     world: Annotated[str | None, typer.Option(help=f"{WORLD_HELP} By default small.")] = None,
-    params: Annotated[str | None, typer.Option(help="default, thesis, burger or a parameter file.")] = None,
+    params: Annotated[
+        str | None, typer.Option(help="default, classical, thesis, burger or a parameter file.")
+    ] = None,
     settings: SetOption = None,
     start: StartOption = None,
     goal: GoalOption = None,
-    steps: Annotated[int | None, typer.Option(min=1, help="Robot steps to learn from.")] = None,
+    steps: Annotated[
+        int | None,
+        typer.Option(min=1, help="Robot steps to learn from; by default until the place is mapped."),
+    ] = None,
     episodes: Annotated[int | None, typer.Option(min=1, help="Episodes to learn from.")] = None,
     seed: SeedOption = None,
     sim: SimOption = None,
@@ -67,6 +73,7 @@ def train(
         require_unused(out)
     assert out
 
+    from srl_nav.recipes import recipe_for
     from srl_nav.training import loop
 
     with ProgressDisplay() as display:
@@ -76,19 +83,31 @@ def train(
 
         try:
             if run:
-                loop.resume(run, on_step, display.show, display.say)
+                loop.resume(run, recipe_for(run.load_params()), on_step, display.show, display.say)
             else:
                 run = loop.train(
-                    room, resolved, out, on_step, display.show, request.sim or "builtin", weights
+                    room, recipe_for(resolved), out, on_step, display.show, request.sim or "builtin", weights
                 )
         except KeyboardInterrupt:
             display.say("Interrupted" + (f"; go on with --out {out} --resume" if out.exists() else ""))
             raise
+    if run.load_params().recipe != "thesis":
+        _report_exploring(run)
     for check in run.read_table("checks")[-1:]:
         print(f"Last check: {float(check['success']):.0%} success in {check['episodes']} episodes")
     print(f"Saved {out} after {run.manifest['steps']:,} robot steps")
 
 
+def _report_exploring(run: "Run") -> None:
+    for fit in run.read_table("fits")[-1:]:
+        if fit.get("floor"):
+            print(f"Mapped {float(fit['floor']):.0f} m2")
+    if steps := [row["total_steps"] for row in run.read_table("episodes") if row["outcome"] == "crash"]:
+        print(
+            f"It crashed while exploring, at step {', '.join(steps[:20])}: something may lie below its lidar"
+        )
+
+
 def _status(training: "Training") -> str:
-    text = f"Step {training.learner.steps:,}, episode {len(training.episodes) + 1:,}"
+    text = f"Step {training.learner.steps:,}, {training.status or f'episode {len(training.episodes) + 1:,}'}"
     return text + (f", last check {training.checks[-1]['success']:.0%}" if training.checks else "")

@@ -1,64 +1,100 @@
 """Scores an agent: greedy, with no guard, on episodes that training never sees."""
 
 import math
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from srl_nav.errors import InputError
+from srl_nav.evaluation.rollout import SteppedEpisode, Trip, rollout
 from srl_nav.evaluation.trial import Trial
-from srl_nav.navigation.agent import Agent
+from srl_nav.navigation.map_agent import MapAgent
+from srl_nav.navigation.navigator import Navigator
 from srl_nav.params.schema import Params
-from srl_nav.sensing.observation import Observation
-from srl_nav.sim.env import NavigationEnv, SimulatorName
+from srl_nav.safety.guard import STOP
+from srl_nav.sim.env import NavigationEnv, SimulatorName, start_robot
 from srl_nav.sim.world import World
-from srl_nav.task.seeds import Purpose, episode_seed
+from srl_nav.task.decision import Decision, Status
+
+if TYPE_CHECKING:
+    from srl_nav.navigation.state_agent import StateAgent
 
 _SIDE_BY_SIDE = 50
 
 
-def run_trials(
-    agent: Agent,
-    world: World,
-    params: Params,
-    episodes: int,
-    seed: int = 0,
-    purpose: Purpose = Purpose.EVALUATION,
-    sim: SimulatorName = "builtin",
-) -> list[Trial]:
-    """Run episodes of `params`' task, many side by side because the networks are cheaper in batches."""
-    count = min(episodes, _SIDE_BY_SIDE) if sim == "builtin" else 1
-    envs = [NavigationEnv(world, params, sim=sim) for _ in range(count)]
-    seeds = [episode_seed(purpose, seed, episode) for episode in range(episodes)]
-    groups = [seeds[first : first + len(envs)] for first in range(0, episodes, len(envs))]
+def run_trips(
+    agent: MapAgent, world: World, params: Params, seeds: Sequence[int], sim: SimulatorName
+) -> Iterator[Trial]:
+    """The agent is not told where it starts, unless that is home."""
+    with closing(start_robot(world, params, sim, per_scan=True)) as robot:
+        for seed in seeds:
+            rng, navigator = np.random.default_rng(seed), agent.new_pilot()
+            pose, goal = world.place(rng, params.task.start, params.task.goal, for_trip=True)
+            robot.reset(pose, rng)
+            if params.task.start == "fixed":
+                navigator.set_pose(0.0, 0.0, 0.0)
+            yield score_trip(navigator, Trip(robot, world, params, goal))
+
+
+def drive_trip(navigator: Navigator, trip: Trip) -> Iterator[Decision]:
+    try:
+        navigator.go_to(*trip.goal)
+    except InputError as refusal:
+        trip.step(decision := Decision(STOP, Status.GAVE_UP, f"the goal was refused: {refusal}"))
+        yield decision
+    for _, _, decision in rollout([trip], lambda _: [navigator.observe(trip.observation)]):
+        yield decision
+
+
+def score_trip(navigator: Navigator, trip: Trip) -> Trial:
+    robot, set_off_at = trip.robot, trip.robot.travelled
+    trial = Trial(trip.true_goal, [np.array(robot.pose)])
+    for decision in drive_trip(navigator, trip):
+        trial.poses.append(np.array(robot.pose))
+        trial.states.append(navigator.estimate.state if navigator.estimate else np.zeros(4))
+        trial.sure.append(navigator.pose is not None)
+        trial.reason = decision.reason
+    trial.outcome = trip.outcome
+    if trial.outcome == "success":
+        trial.spl = _path_efficiency(trip.shortest_path, robot.travelled - set_off_at)
+        trial.time_ratio = trip.rules.time / max(trip.rules.least_time, 1e-3)
+    return trial
+
+
+def run_episodes(
+    agent: "StateAgent", world: World, params: Params, seeds: Sequence[int], sim: SimulatorName
+) -> Iterator[Trial]:
+    """By the Gymnasium environment's rules, many side by side because the networks are cheaper in batches."""
+    envs = [
+        NavigationEnv(world, params, sim=sim)
+        for _ in range(min(len(seeds), _SIDE_BY_SIDE) if sim == "builtin" else 1)
+    ]
+    trials: dict[SteppedEpisode, Trial] = {}
+
+    def decide(running: list[SteppedEpisode]) -> list[Decision]:
+        estimates = agent.estimates([episode.observation for episode in running])
+        for episode, estimate in zip(running, estimates, strict=True):
+            trials[episode].states.append(estimate.state)
+            trials[episode].reason = estimate.trouble
+        return agent.decide(estimates, [episode.goal for episode in running])
+
     with closing(envs[0]):
-        return [trial for group in groups for trial in _run_group(agent, envs, group)]
+        for first in range(0, len(seeds), len(envs)):
+            episodes = [SteppedEpisode(env, seed) for env, seed in zip(envs, seeds[first:], strict=False)]
+            trials = {episode: Trial(episode.true_goal, [episode.pose]) for episode in episodes}
+            for episode, _, _ in rollout(episodes, decide):
+                trial = trials[episode]
+                trial.poses.append(episode.pose)
+                trial.outcome = episode.outcome
+                if episode.outcome == "success":
+                    shortest = world.free_space.shortest_path(trial.poses[0].tolist(), trial.goal.tolist())
+                    trial.spl = _path_efficiency(
+                        shortest - params.task.goal_radius, episode.env.simulator.travelled
+                    )
+            yield from trials.values()
 
 
-def _run_group(agent: Agent, envs: list[NavigationEnv], seeds: list[int]) -> list[Trial]:
-    starts = [env.reset(seed=seed) for env, seed in zip(envs, seeds, strict=False)]
-    latest = [obs for obs, _ in starts]
-    trials = [Trial(info["goal"], [info["pose"]]) for _, info in starts]
-    memories = [agent.new_memory() for _ in seeds]
-    while running := [index for index, trial in enumerate(trials) if not trial.outcome]:
-        actions = agent.greedy_for_many(
-            [memories[index] for index in running],
-            [Observation.from_dict(latest[index]) for index in running],
-            [latest[index]["goal"] for index in running],
-        )
-        for index, action in zip(running, actions, strict=True):
-            trial, estimate = trials[index], memories[index].estimate
-            assert estimate is not None
-            latest[index], _, _, _, info = envs[index].step(agent.command(action))
-            trial.states.append(estimate.state)
-            trial.trouble = estimate.trouble
-            trial.poses.append(info["pose"])
-            trial.outcome = info.get("outcome", "")
-            if trial.outcome == "success":
-                trial.spl = _path_efficiency(envs[index], trial)
-    return trials
-
-
-def _path_efficiency(env: NavigationEnv, trial: Trial) -> float:
-    """The shortest path to the edge of the goal's circle, over the path driven."""
-    shortest = env.world.free_space.shortest_path(trial.poses[0].tolist(), trial.goal.tolist())
-    shortest -= env.params.task.goal_radius
-    driven = env.simulator.travelled
+def _path_efficiency(shortest: float, driven: float) -> float:
     return 1.0 if driven <= shortest or math.isclose(driven, 0) else max(shortest, 0.0) / driven

@@ -9,25 +9,41 @@ from srl_nav.sensing.observation import Observation
 
 
 class Drive(NamedTuple):
-    observations: Observation
+    observations: list[Observation]
     stretch: np.ndarray  # which stretch each row belongs to, counting up from 0
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Drive":
-        seen = Observation(arrays["image"], arrays["scan"], arrays["odom"], arrays.get("true_pose"))
+        """A format 1 drive has no rays and no stamps."""
+        batch, count = (
+            Observation(arrays["image"], arrays["scan"], arrays["odom"], arrays.get("true_pose")),
+            len(arrays["scan"]),
+        )
+        rays = np.split(
+            arrays.get("rays", np.zeros(0)), np.cumsum(arrays.get("ray_counts", np.zeros(count, int)))
+        )
+        stamps = arrays.get("stamp", 0.6 * np.arange(count)).tolist()
+        seen = [
+            batch.take(row)._replace(rays=rays[row] if len(rays[row]) else None, stamp=stamps[row])
+            for row in range(count)
+        ]
         return cls(seen, arrays["stretch"])
 
     def arrays(self) -> dict[str, np.ndarray]:
-        fields = self.observations._asdict().items()
-        return {name: values for name, values in fields if values is not None} | {"stretch": self.stretch}
+        fields = Observation.stack(self.observations)._asdict().items()
+        rays = [
+            np.zeros((0, 3), np.float32) if each.rays is None else each.rays for each in self.observations
+        ]
+        return {name: values for name, values in fields if values is not None} | {
+            "stretch": self.stretch,
+            "stamp": np.array([each.stamp for each in self.observations]),
+            "rays": np.concatenate(rays),
+            "ray_counts": np.array([len(each) for each in rays]),
+        }
 
     def stretches(self) -> list[np.ndarray]:
         """The rows of each stretch."""
         return np.split(np.arange(len(self.stretch)), np.flatnonzero(np.diff(self.stretch)) + 1)
-
-    def steps(self) -> np.ndarray:
-        """The rows that the next row continues."""
-        return np.flatnonzero(np.diff(self.stretch) == 0)
 
 
 def held_out_rows(count: int) -> np.ndarray:

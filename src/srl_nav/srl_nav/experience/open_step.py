@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from srl_nav.sensing.synchroniser import SECOND
 from srl_nav.task.actions import NO_ACTION
+from srl_nav.task.decision import Decision, Status
 
 Command = tuple[float, float]
 _LENGTH_TOLERANCE = 0.35  # share of the step interval
@@ -16,13 +17,15 @@ class OpenStep:
     number: int
     stamp: int
     action: int = NO_ACTION
+    status: Status = Status.DRIVING
+    reason: str = ""
     _command: Command | None = None
     _executed: dict[int, Command] = field(default_factory=dict)
 
-    def note_action(self, number: int, stamp: int, action: int, command: Command) -> None:
+    def note_action(self, number: int, stamp: int, decision: Decision) -> None:
         """`stamp` is that of the observation which the action was chosen on."""
         if (number, stamp) == (self.number, self.stamp) and self._command is None:
-            self.action, self._command = action, command
+            self._command, self.status, self.reason, self.action = decision
 
     def note_executed(self, stamp: int, command: Command) -> None:
         # At a step's first stamp, the old command may be repeated once before the new one replaces it.

@@ -6,7 +6,6 @@ import numpy as np
 
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.ros_fields import observation_of
-from srl_nav.task.episode import Outcome
 
 
 class Transition(NamedTuple):
@@ -17,7 +16,7 @@ class Transition(NamedTuple):
     action: int
     reward: float
     next_observation: Observation
-    outcome: Outcome | None
+    outcome: str | None
     exact: bool = True  # false if anything but this action moved the robot, so that Q must not learn from it
 
     @classmethod

@@ -1,5 +1,7 @@
 """Planar poses (x, y, yaw) and points (x, y). Every function broadcasts over leading axes."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -30,12 +32,20 @@ def to_frame(frame: ArrayLike, points: ArrayLike) -> np.ndarray:
 def compose(pose: ArrayLike, motion: ArrayLike) -> np.ndarray:
     """The pose reached by making `motion` from `pose`."""
     pose, motion = np.asarray(pose, float), np.asarray(motion, float)
+    if pose.ndim == motion.ndim == 1:  # every scan takes several, and this way is ten times quicker
+        (x, y, yaw), (dx, dy, turn) = pose.tolist(), motion.tolist()
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        return np.array(
+            [x + cos * dx - sin * dy, y + sin * dx + cos * dy, (yaw + turn + math.pi) % math.tau - math.pi]
+        )
     return np.concatenate([from_frame(pose, motion), wrap(pose[..., 2:] + motion[..., 2:])], axis=-1)
 
 
 def between(first: ArrayLike, second: ArrayLike) -> np.ndarray:
     """The motion that carries `first` to `second`."""
     first, second = np.asarray(first, float), np.asarray(second, float)
+    if first.ndim == second.ndim == 1:
+        return compose((0.0, 0.0, -first[2]), second - first * (1, 1, 0))
     return np.concatenate([to_frame(first, second), wrap(second[..., 2:] - first[..., 2:])], axis=-1)
 
 

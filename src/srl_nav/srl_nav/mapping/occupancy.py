@@ -1,110 +1,90 @@
-"""The robot's own scans, laid down at the poses where it believes that it took them."""
+"""The occupancy grid: what the rays of all scans have shown of each cell."""
 
-from collections.abc import Mapping
+import math
+from typing import Any
 
 import numpy as np
-from scipy import ndimage
+from numba import njit
 
 from srl_nav.errors import FitError
 from srl_nav.geometry.grid import Grid
-from srl_nav.geometry.poses import from_frame, wrap
-from srl_nav.mapping.scan_matching import CELL, HITS, PASSES, X, Y, add_scan, is_surface, match_scan
-from srl_nav.sensing.scan import BEAM_DIRECTIONS, MAX_RANGE, scan_points
+from srl_nav.geometry.poses import from_frame
 
-MAX_REACH = 25.0  # m from home
-_PADDING = 8  # cells kept around what has been seen
-_TRUSTED_OPEN_RANGE = 1.5  # a beam with no echo may just have lost it, so it clears little
+CELL = 0.05
+MAX_SPAN = 200.0  # m; a building of 100 m fits, however it is turned
+# A cell's sums. Echoes are weighted by their precision, and placed from the cell's centre.
+WEIGHT, X, Y, VIEW_X, VIEW_Y, HITS, PASSES, SEEN = range(8)
+FROM_AFAR, FROM_NEARBY = 1.0, 2.0  # values of SEEN
+_NEARBY = 2.0  # m
+_PADDING = 12  # cells kept around what has been seen
 
 
 class OccupancyGrid:
-    """Sums of scan points on a grid in the home frame, which grows with the drive."""
-
-    def __init__(self, lidar_x: float) -> None:
-        self.lidar_x = lidar_x
-        self.origin = np.zeros(2)
-        self.sums = np.zeros((1, 1, 7))
-        self._scans = 0
+    def __init__(self, extent: np.ndarray) -> None:
+        """It covers the points of `extent`, and grows with what is added."""
+        self.origin = np.rint(extent[0] / CELL) * CELL
+        self.sums = np.zeros((1, 1, 8), np.float32)
+        self._grow_to_hold(extent)
 
     @property
     def grid(self) -> Grid:
         return Grid(self.origin, CELL, (self.sums.shape[0], self.sums.shape[1]))
 
-    def add(self, pose: np.ndarray, scan: np.ndarray) -> None:
-        points = scan_points(scan, self.lidar_x)
-        is_hit = np.isfinite(points[:, 0])
-        points[~is_hit] = _TRUSTED_OPEN_RANGE * BEAM_DIRECTIONS[~is_hit]
-        if self._scans < 3:
-            filled = _along_straight_runs(scan_points(scan, self.lidar_x))
-            points, is_hit = np.concatenate([points, filled]), np.append(is_hit, np.ones(len(filled), bool))
-        self._scans += 1
-        placed = from_frame(pose, np.concatenate([[(self.lidar_x, 0.0)], points]))
-        self._grow_to_hold(placed)
-        add_scan(self.sums, placed[0] - self.origin, placed[1:] - self.origin, is_hit)
+    def add_scan(self, pose: np.ndarray, rays: np.ndarray, lidar_x: float) -> None:
+        placed = from_frame(pose, np.concatenate([[(lidar_x, 0.0)], rays[:, :2]]))
+        self._grow_to_hold(placed, spare=40)
+        _add_passes(self.sums, placed[0] - self.origin, placed[1:] - self.origin, rays[:, 2] > 0)
+        hits = placed[1:][rays[:, 2] > 0]
+        self.add_echoes(hits, placed[0] - hits)
 
-    def match(
-        self, guess: np.ndarray, scan: np.ndarray, sigma: np.ndarray, rounds: int
-    ) -> tuple[np.ndarray, float]:
-        """The pose near `guess` that best explains a scan, and the share of its echoes that it explains."""
-        points, shift = scan_points(scan, self.lidar_x), np.append(self.origin, 0.0)
-        pose, fit = match_scan(self.sums, points[np.isfinite(points[:, 0])], guess - shift, sigma, rounds)
-        pose[2] = wrap(pose[2])
-        return pose + shift, fit
+    def add_echoes(self, points: np.ndarray, views: np.ndarray) -> None:
+        """`views` lead from each point to the lidar that saw it. The grid must hold the points."""
+        _add_echoes(self.sums, points - self.origin, views)
 
-    def settle(self, guess: np.ndarray, scan: np.ndarray) -> tuple[np.ndarray, float]:
-        """`match` from a rough guess."""
-        return self.match(guess, scan, np.array([0.2, 0.2, 0.2]), rounds=9)
-
-    def surface(self) -> tuple[np.ndarray, np.ndarray]:
-        """The cells that hold a surface, and the mean of the hits in each."""
-        hits = self.sums[..., HITS]
-        # Range noise spills a few hits into the cells beside a surface, which would thicken it.
-        spilled = hits < 0.08 * ndimage.maximum_filter(hits, 3)
-        cells = np.argwhere(is_surface(hits, self.sums[..., PASSES]) & ~spilled)
-        found = self.sums[tuple(cells.T)]
-        return cells, self.origin + found[:, [X, Y]] / found[:, [HITS]]
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {"room.origin": self.origin, "room.sums": self.sums}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], lidar_x: float) -> "OccupancyGrid":
-        survey, sums = cls(lidar_x), np.array(arrays["room.sums"], float)
-        # The compiled code trusts the shape, and that no hit lies on the rim.
-        if (
-            sums.ndim != 3
-            or sums.shape[2] != 7
-            or sums[[0, -1], :, HITS].any()
-            or sums[:, [0, -1], HITS].any()
-        ):
-            raise ValueError("room.sums is malformed")
-        survey.origin, survey.sums = np.array(arrays["room.origin"], float).reshape(2), sums
-        return survey
-
-    def _grow_to_hold(self, points: np.ndarray) -> None:
-        cells = np.rint((points - self.origin) / CELL).astype(int)
-        before = np.maximum(_PADDING - cells.min(axis=0), 0)
-        after = np.maximum(cells.max(axis=0) + _PADDING + 1 - self.sums.shape[:2], 0)
+    def _grow_to_hold(self, points: np.ndarray, spare: int = 0) -> None:
+        low, high = (np.array([points.min(axis=0), points.max(axis=0)]) - self.origin) / CELL
+        before = np.maximum(_PADDING - np.floor(low), 0)
+        after = np.maximum(np.ceil(high) + _PADDING + 1 - self.sums.shape[:2], 0)
         if not (before.any() or after.any()):
             return
-        if np.abs(points).max() > MAX_REACH + MAX_RANGE:
-            raise FitError(f"the drive leads over {MAX_REACH:.0f} m from home, past the limit for one room")
-        sums = np.pad(self.sums, [*zip(before, after, strict=True), (0, 0)])
-        dx, dy = before * CELL
-        hits, x, y = sums[..., HITS].copy(), sums[..., X].copy(), sums[..., Y].copy()
-        shifts = [dx * hits, dy * hits, 2 * dx * x + dx * dx * hits]  # the sums are relative to the origin
-        shifts += [dx * y + dy * x + dx * dy * hits, 2 * dy * y + dy * dy * hits]
-        sums[..., X:PASSES] += np.stack(shifts, axis=-1)
-        self.origin, self.sums = self.origin - (dx, dy), sums
+        if not (before + after + self.sums.shape[:2]).max() * CELL <= MAX_SPAN:
+            raise FitError(f"the map spans over {MAX_SPAN:.0f} m, the limit")
+        before, after = ((side + spare * (side > 0)).astype(int) for side in (before, after))
+        self.sums = np.pad(self.sums, [*zip(before, after, strict=True), (0, 0)])
+        self.origin = self.origin - before * CELL
 
 
-def _along_straight_runs(points: np.ndarray) -> np.ndarray:
-    """Points between neighbouring echoes that lie on one line: 40 alone are too sparse to match against."""
-    before, after = np.roll(points, 1, axis=0) - points, np.roll(points, -1, axis=0) - points
-    bend = np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0])
-    span = np.linalg.norm(after - before, axis=1)
-    straight = (bend < 0.025 * span) & (span < 1.5)
-    filled = [np.zeros((0, 2))]
-    for beam in np.flatnonzero(straight | np.roll(straight, -1)):
-        count = int(np.linalg.norm(after[beam]) / 0.025) + 2
-        filled.append(points[beam] + np.linspace(0, 1, count)[1:-1, None] * after[beam])
-    return np.concatenate(filled)
+@njit(cache=True, inline="always")
+def range_sigma(length: Any) -> Any:
+    return 0.012 + 0.005 * length
+
+
+@njit(cache=True)
+def _add_echoes(sums: np.ndarray, points: np.ndarray, views: np.ndarray) -> None:
+    for row in range(len(points)):
+        x, y = points[row]
+        i, j, length = round(x / CELL), round(y / CELL), math.hypot(views[row, 0], views[row, 1])
+        weight = (range_sigma(0.0) / range_sigma(length)) ** 2
+        sums[i, j, WEIGHT] += weight
+        sums[i, j, X] += weight * (x - i * CELL)
+        sums[i, j, Y] += weight * (y - j * CELL)
+        sums[i, j, VIEW_X] += weight * views[row, 0] / (length + 1e-9)
+        sums[i, j, VIEW_Y] += weight * views[row, 1] / (length + 1e-9)
+        sums[i, j, HITS] += 1
+
+
+@njit(cache=True)
+def _add_passes(sums: np.ndarray, lidar: np.ndarray, ends: np.ndarray, is_hit: np.ndarray) -> None:
+    for row in range(len(ends)):
+        dx, dy = ends[row, 0] - lidar[0], ends[row, 1] - lidar[1]
+        length = math.hypot(dx, dy)
+        # Stop short: a beam that grazes a wall crosses the wall's own cells just before it ends.
+        erases_to = length - 2 * CELL - 2 * range_sigma(length) if is_hit[row] else 0.0
+        for step in range(int(length / CELL)):
+            along = step * CELL
+            i, j = (
+                round((lidar[0] + dx * along / length) / CELL),
+                round((lidar[1] + dy * along / length) / CELL),
+            )
+            sums[i, j, PASSES] += along < erases_to
+            sums[i, j, SEEN] = max(sums[i, j, SEEN], FROM_NEARBY if along < _NEARBY else FROM_AFAR)

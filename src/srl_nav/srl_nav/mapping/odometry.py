@@ -1,9 +1,8 @@
-"""Wheel odometry, corrected by what the lidar shows of the same motion."""
+"""Wheel odometry: its calibration against the lidar, and its error."""
+
+import math
 
 import numpy as np
-
-from srl_nav.geometry.poses import between, compose
-from srl_nav.mapping.occupancy import OccupancyGrid
 
 UNCALIBRATED = np.eye(2)
 
@@ -12,7 +11,8 @@ def calibrated(motion: np.ndarray, calibration: np.ndarray) -> np.ndarray:
     """A short motion, with its (distance, turn) multiplied by the 2x2 `calibration`."""
     forward, sideways, turn = _along_chord(motion)
     forward, turn = calibration @ (forward, turn)
-    return compose((0.0, 0.0, turn / 2), (forward, sideways, turn / 2))
+    cos, sin = math.cos(turn / 2), math.sin(turn / 2)
+    return np.array([cos * forward - sin * sideways, sin * forward + cos * sideways, turn])
 
 
 def fit_calibration(reported: np.ndarray, measured: np.ndarray) -> np.ndarray:
@@ -28,18 +28,8 @@ def _along_chord(motion: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return cos * x + sin * y, cos * y - sin * x, turn
 
 
-class MatchedOdometry:
-    """A pose that odometry carries forward and each scan pulls back onto the survey."""
-
-    def __init__(self, pose: np.ndarray, odom: np.ndarray, calibration: np.ndarray = UNCALIBRATED) -> None:
-        self.pose, self._odom, self.calibration = np.asarray(pose, float), odom, calibration
-        self.fit = 1.0
-
-    def advance(self, odom: np.ndarray, scan: np.ndarray, survey: OccupancyGrid) -> np.ndarray:
-        motion = calibrated(between(self._odom, odom), self.calibration)
-        distance, turn = np.hypot(*motion[:2]), abs(motion[2])
-        position_sigma = 0.004 + 0.06 * distance
-        sigma = np.array([position_sigma, position_sigma, 0.004 + 0.25 * distance + 0.06 * turn])
-        self.pose, self.fit = survey.match(compose(self.pose, motion), scan, sigma, rounds=5)
-        self._odom = odom
-        return self.pose
+def motion_covariance(motion: np.ndarray) -> np.ndarray:
+    """How far off the wheels may be about a short motion."""
+    distance, turn = math.hypot(motion[0], motion[1]), abs(motion[2])
+    position = 0.004 + 0.06 * distance + 0.01 * turn
+    return np.diag([position**2, position**2, (0.004 + 0.25 * distance + 0.06 * turn) ** 2])

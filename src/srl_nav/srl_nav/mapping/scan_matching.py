@@ -1,115 +1,121 @@
-"""Compiled sums of scan points on a grid, and the matching of a scan against them."""
+"""Lays a scan's echoes on surfaces, and says what each echo then makes of that pose."""
 
 import math
 
 import numpy as np
 from numba import njit
 
-CELL = 0.05
-# What a cell holds: sums over the beams that ended in it, and the count of those that crossed it.
-HITS, X, Y, XX, XY, YY, PASSES = range(7)
-_SEARCH = 5  # cells around a point in which its surface is sought
-_RANGE_VARIANCE = 0.012**2
-_NEAR_SURFACE = 0.06
+from srl_nav.mapping.occupancy import range_sigma
+from srl_nav.mapping.surfaces import Surfaces, cast_ray, cell_at
+
+# An echo lies on a surface, near one, or in the open. THROUGH is added if its beam also crossed one.
+EXPLAINED, NEAR, UNEXPLAINED, THROUGH = 0, 1, 2, 4
+_BEAM_WIDTH = 0.1  # m to each side
 
 
-@njit(cache=True)
-def add_scan(sums: np.ndarray, sensor: np.ndarray, points: np.ndarray, is_hit: np.ndarray) -> None:
-    """Count beams from `sensor` to `points`, both relative to the grid's origin."""
-    for beam in range(len(points)):
-        x, y = points[beam]
-        length = math.hypot(x - sensor[0], y - sensor[1])
-        # Stop short: a beam that grazes a wall crosses the wall's own cells just before it ends.
-        for step in range(int((length - 2 * CELL) / CELL)):
-            share = step * CELL / length
-            i, j = _cell(sums, sensor[0] + share * (x - sensor[0]), sensor[1] + share * (y - sensor[1]))
-            if i >= 0:
-                sums[i, j, PASSES] += 1
-        i, j = _cell(sums, x, y)
-        if is_hit[beam] and i >= 0:
-            for column, value in enumerate((1.0, x, y, x * x, x * y, y * y)):
-                sums[i, j, column] += value
-
-
-@njit(cache=True, inline="always")
-def _cell(sums: np.ndarray, x: float, y: float) -> tuple[int, int]:
-    """The cell of a point, or -1 if it is too near the edge to search around."""
-    i, j, edge = round(x / CELL), round(y / CELL), _SEARCH + 1
-    inside = edge <= i < sums.shape[0] - edge and edge <= j < sums.shape[1] - edge
-    return (i, j) if inside else (-1, -1)
-
-
-@njit(cache=True, inline="always")
-def is_surface(hits: np.ndarray | float, passes: np.ndarray | float) -> np.ndarray | bool:
-    """A cell that beams mostly cross held a passer-by, or a stray echo."""
-    return hits > 0.1 * passes
-
-
-@njit(cache=True)
-def patch(sums: np.ndarray, i: int, j: int) -> tuple[float, float, float, float, float, float]:
-    """Count, mean x and y, and covariance xx, xy, yy of the hits in and around a cell."""
-    n = x = y = xx = xy = yy = 0.0
-    for a in range(i - 1, i + 2):
-        for b in range(j - 1, j + 2):
-            n, x, y = n + sums[a, b, HITS], x + sums[a, b, X], y + sums[a, b, Y]
-            xx, xy, yy = xx + sums[a, b, XX], xy + sums[a, b, XY], yy + sums[a, b, YY]
-    x, y = x / n, y / n
-    return n, x, y, xx / n - x * x, xy / n - x * y, yy / n - y * y
-
-
-@njit(cache=True)
-def _nearest_surface(sums: np.ndarray, x: float, y: float) -> tuple[int, int, float]:
-    i, j = _cell(sums, x, y)
-    best_i, best_j, best = -1, -1, np.inf
-    for reach in (1, _SEARCH):  # most points lie on their surface, so look close by first
-        if i < 0 or best < CELL**2:
-            break
-        for a in range(i - reach, i + reach + 1):
-            for b in range(j - reach, j + reach + 1):
-                hits = sums[a, b, HITS]
-                if hits > 0 and is_surface(hits, sums[a, b, PASSES]):
-                    distance = (sums[a, b, X] / hits - x) ** 2 + (sums[a, b, Y] / hits - y) ** 2
-                    if distance < best:
-                        best_i, best_j, best = a, b, distance
-    return best_i, best_j, math.sqrt(best)
-
-
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def match_scan(
-    sums: np.ndarray, points: np.ndarray, guess: np.ndarray, sigma: np.ndarray, rounds: int
-) -> tuple[np.ndarray, float]:
-    """The pose near `guess` that lays `points` on the surfaces, and the share of them that then lie on one.
+    surfaces: Surfaces, points: np.ndarray, guess: np.ndarray, prior: np.ndarray, rounds: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pose near `guess` that lays `points` on the surfaces, and the information that they gave.
 
-    Gauss-Newton, with `sigma` as the guess's own error: along a corridor, the guess is all there is.
+    Gauss-Newton, with `prior` as the guess's own information: along a corridor, the guess is all there is.
     """
-    pose = guess.copy()
+    pose, hessian = guess.copy(), np.zeros((3, 3))
     for remaining in range(rounds - 1, -1, -1):
-        hessian, gradient = np.diag(1 / sigma**2), (pose - guess) / sigma**2
+        hessian, gradient = np.zeros((3, 3)), np.zeros(3)
         cos, sin = math.cos(pose[2]), math.sin(pose[2])
-        tolerance = 2.0 * 1.6**remaining  # in sigmas; it narrows, so that strays count less and less
-        for px, py in points:
+        tolerance = 1.5 * 1.6**remaining  # in sigmas; it narrows, so that strays count less and less
+        for index in range(len(points)):
+            px, py = points[index]
             rx, ry = cos * px - sin * py, sin * px + cos * py
-            i, j, _ = _nearest_surface(sums, pose[0] + rx, pose[1] + ry)
-            if i < 0:
+            i, j = cell_at(surfaces, pose[0] + rx, pose[1] + ry)
+            row = surfaces.nearest[i, j] if i >= 0 else -1
+            length = math.sqrt(px * px + py * py)
+            if row < 0 or surfaces.facing[row, 0] * rx + surfaces.facing[row, 1] * ry > 0.1 * length:
                 continue
-            count, x, y, xx, xy, yy = patch(sums, i, j)
-            spread = math.hypot(xx - yy, 2 * xy)
-            if count < 3 or spread < 0.02**2:
-                continue  # too few hits to tell which way the surface runs
-            angle = math.atan2(2 * xy, xx - yy) / 2
-            nx, ny = -math.sin(angle), math.cos(angle)
-            variance = _RANGE_VARIANCE + 2 * max((xx + yy - spread) / 2, 0.0)
-            error = nx * (pose[0] + rx - x) + ny * (pose[1] + ry - y)
-            weight = 1 / (variance + error**2 / tolerance**2)
+            dx, dy = pose[0] + rx - surfaces.points[row, 0], pose[1] + ry - surfaces.points[row, 1]
+            nx, ny, variance = surfaces.normals[row, 0], surfaces.normals[row, 1], range_sigma(length) ** 2
+            if nx == 0 and ny == 0:
+                gap = math.sqrt(dx * dx + dy * dy) + 1e-9
+                nx, ny, variance = dx / gap, dy / gap, variance + 0.03**2
+            error = nx * dx + ny * dy
+            weight = 1 / (
+                variance * (1 + error**2 / (variance * tolerance**2)) ** (2 if remaining < 3 else 1)
+            )
             slope = (nx, ny, ny * rx - nx * ry)
-            for row in range(3):
-                gradient[row] += weight * slope[row] * error
-                for column in range(3):
-                    hessian[row, column] += weight * slope[row] * slope[column]
-        pose -= np.linalg.solve(hessian, gradient)
-    on_surface = 0
-    cos, sin = math.cos(pose[2]), math.sin(pose[2])
-    for px, py in points:
-        x, y = pose[0] + cos * px - sin * py, pose[1] + sin * px + cos * py
-        on_surface += _nearest_surface(sums, x, y)[2] < _NEAR_SURFACE
-    return pose, on_surface / max(len(points), 1)
+            for a in range(3):
+                gradient[a] += weight * slope[a] * error
+                for b in range(3):
+                    hessian[a, b] += weight * slope[a] * slope[b]
+        pose -= _solve(hessian + prior, gradient + (prior * (pose - guess)).sum(axis=1))
+    pose[2] = (pose[2] + math.pi) % (2 * math.pi) - math.pi
+    return pose, _without_noise(hessian)
+
+
+@njit(cache=True, error_model="numpy")
+def explain(surfaces: Surfaces, points: np.ndarray, pose: np.ndarray, lidar_x: float) -> np.ndarray:
+    """What each echo is, if the robot stands at `pose`."""
+    kinds, cos, sin = np.full(len(points), UNEXPLAINED, np.int8), math.cos(pose[2]), math.sin(pose[2])
+    x, y = pose[0] + cos * lidar_x, pose[1] + sin * lidar_x
+    for index in range(len(points)):
+        px, py = points[index, 0] - lidar_x, points[index, 1]
+        rx, ry, length = cos * px - sin * py, sin * px + cos * py, math.sqrt(px * px + py * py)
+        tolerance, (i, j) = 0.04 + 2 * range_sigma(length), cell_at(surfaces, x + rx, y + ry)
+        if i >= 0 and surfaces.clearance[i, j] < 2 * tolerance:
+            kinds[index] = EXPLAINED if surfaces.clearance[i, j] < tolerance else NEAR
+        if _crosses(surfaces, x, y, rx / length, ry / length, length - 2 * tolerance):
+            kinds[index] += THROUGH
+    return kinds
+
+
+@njit(cache=True)
+def _crosses(surfaces: Surfaces, x: float, y: float, ray_x: float, ray_y: float, reach: float) -> bool:
+    """Whether a beam meets a surface that is wide enough not to be a leg, or the edge of a door."""
+    x, y = x - surfaces.origin[0], y - surfaces.origin[1]
+    met = cast_ray(surfaces.clearance, x, y, ray_x, ray_y, reach)
+    first, last = max(met - 0.25, 0.0), min(met + 0.2, reach)
+    for side in (_BEAM_WIDTH, -_BEAM_WIDTH):
+        sx, sy = x + first * ray_x - side * ray_y, y + first * ray_y + side * ray_x
+        if met >= reach or cast_ray(surfaces.clearance, sx, sy, ray_x, ray_y, last - first) >= last - first:
+            return False
+    for step in range(-2, 6):  # among clutter, the map's own beams may have come this way too
+        along = met + step * 0.03
+        i, j = cell_at(
+            surfaces, x + along * ray_x + surfaces.origin[0], y + along * ray_y + surfaces.origin[1]
+        )
+        if i < 0 or not surfaces.open[i, j]:
+            return True
+    return False
+
+
+@njit(cache=True)
+def thinned(points: np.ndarray, spacing: float = 0.08) -> np.ndarray:
+    """Echoes about `spacing` apart or more, so that a near surface counts no more than a far one."""
+    keep, last = np.zeros(len(points), np.bool_), -1
+    for index in range(len(points)):
+        if (
+            last < 0
+            or math.hypot(points[index, 0] - points[last, 0], points[index, 1] - points[last, 1]) > spacing
+        ):
+            keep[index], last = True, index
+    return points[keep]
+
+
+@njit(cache=True, error_model="numpy")
+def _solve(m: np.ndarray, v: np.ndarray) -> np.ndarray:
+    """Cramer's rule for a symmetric 3x3 system; LAPACK's call alone takes longer."""
+    a, b, c = np.cross(m[1], m[2]), np.cross(m[2], m[0]), np.cross(m[0], m[1])
+    return (a * v[0] + b * v[1] + c * v[2]) / (m[0] * a).sum()
+
+
+@njit(cache=True)
+def _without_noise(hessian: np.ndarray) -> np.ndarray:
+    """Noisy normals seem to fix the place along a bare corridor. That direction gets no information."""
+    xx, xy, yy = hessian[0, 0], hessian[0, 1], hessian[1, 1]
+    if xx + yy - math.hypot(xx - yy, 2 * xy) > 0.02 * (xx + yy):
+        return hessian
+    angle = math.atan2(2 * xy, xx - yy) / 2
+    cos, sin = math.cos(angle), math.sin(angle)
+    across = np.array([[cos * cos, cos * sin, 0.0], [cos * sin, sin * sin, 0.0], [0.0, 0.0, 1.0]])
+    return across @ hessian @ across

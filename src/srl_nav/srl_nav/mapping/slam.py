@@ -1,106 +1,136 @@
-"""Turns a drive's drifting odometry into motion that holds over the whole drive."""
+"""Builds a map while following a drive: scan matching against recent keyframes, and loop closure."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+import itertools
+import math
+from collections import defaultdict, deque
+from collections.abc import Iterable
 
 import numpy as np
 
-from srl_nav.experience.drive import Drive
-from srl_nav.geometry.poses import between
-from srl_nav.mapping.joining import StartFinder
-from srl_nav.mapping.occupancy import OccupancyGrid
-from srl_nav.mapping.odometry import UNCALIBRATED, MatchedOdometry, fit_calibration
+from srl_nav.geometry.poses import between, compose
+from srl_nav.mapping.map import Map
+from srl_nav.mapping.odometry import UNCALIBRATED, calibrated, motion_covariance
+from srl_nav.mapping.pose_graph import PoseGraph
+from srl_nav.mapping.refinement import refined
+from srl_nav.mapping.scan_matching import THROUGH, explain, match_scan, thinned
+from srl_nav.mapping.submap import outline, overlap, submap
+from srl_nav.mapping.surfaces import Surfaces
+from srl_nav.sensing.observation import Observation
+from srl_nav.sensing.rays import echoes
 
-_CALIBRATION_ROWS = 500
-_LOST_FIT = 0.4
-_MISSES = 5
-
-
-class Track(NamedTuple):
-    rows: np.ndarray  # the rows of the drive that could be placed
-    poses: np.ndarray  # of those rows, in the home frame
-    stretch: np.ndarray  # equal for rows that unbroken odometry connects
-    survey: OccupancyGrid
-    calibration: np.ndarray
-    fit: float  # the usual share of a scan's echoes that lay on what earlier scans had shown
-
-
-def sharpen(
-    drive: Drive,
-    starts: Mapping[int, np.ndarray],
-    lidar_x: float,
-    progress: Callable[[float], None] = lambda share: None,
-) -> Track:
-    """Calibrate the wheels on the first minutes, then follow every stretch.
-
-    `starts` holds the first pose of at least one stretch. The others are found by their views, or left out.
-    """
-    stretches = drive.stretches()
-    first = max(starts, key=lambda number: len(stretches[number]))
-    opening = _Follower(drive, lidar_x, UNCALIBRATED, lambda share: None)
-    opening.follow(stretches[first][:_CALIBRATION_ROWS], starts[first])
-    follower = _Follower(drive, lidar_x, opening.track().calibration, progress)
-    for number, start in starts.items():
-        follower.follow(stretches[number], start)
-    follower.waiting += [rows for number, rows in enumerate(stretches) if number not in starts]
-    follower.join_waiting()
-    return follower.track()
+_KEY_DISTANCE, _KEY_TURN = 0.1, 0.2
+_RECENT = 60  # keyframes that a scan is matched against
+_SPOT, _ENOUGH = 0.5, 2  # m; keyframes there that face one way
+_LOST = 0.3  # consecutive scans share more than this, even on new ground
+_DOUBTFUL, _CROSSING = 0.7, 0.1
+_ROUGH = np.diag([1 / 0.3**2, 1 / 0.3**2, 1 / 0.2**2])
+_LOOP_EVERY, _LOOP_DISTANCE, _LOOP_NEIGHBOURS = 4, 2.5, 15  # keyframes, m, keyframes
+_LOOP_WEIGHT = 0.1
+_LOOP_GUESSES = np.array(list(itertools.product((0, -0.3, 0.3), (0, -0.3, 0.3), (0, -0.08, 0.08))))
 
 
-class _Follower:
-    def __init__(
-        self, drive: Drive, lidar_x: float, calibration: np.ndarray, progress: Callable[[float], None]
-    ) -> None:
-        self._drive, self._calibration, self._progress = drive, calibration, progress
-        self._survey = OccupancyGrid(lidar_x)
-        self._poses, self._fit = np.zeros((len(drive.stretch), 3)), np.zeros(len(drive.stretch))
-        self._placed = np.zeros(len(drive.stretch), bool)
-        self._stretch = np.zeros(len(drive.stretch), int)
-        self.waiting: list[np.ndarray] = []  # stretches whose start is unknown
+class Slam:
+    def __init__(self, lidar_x: float, calibration: np.ndarray = UNCALIBRATED) -> None:
+        self._lidar_x, self._calibration = lidar_x, calibration
+        self.graph = PoseGraph()
+        self.keyframes: list[Observation] = []
+        self.corrections = 0  # how often old keyframes have moved
+        self.pose, self.fit = np.zeros(3), 1.0
+        self._outlines: list[np.ndarray] = []
+        self._recent: deque[int] = deque(maxlen=_RECENT)
+        self._odom: np.ndarray | None = None
+        self._visits: dict[tuple[int, int, int], list[int]] = defaultdict(list)
 
-    def follow(self, rows: np.ndarray, start: np.ndarray) -> None:
-        """Place rows until the scans stop fitting, as they do when the robot is picked up and moved."""
-        _, scans, odoms, _ = self._drive.observations
-        odometry, misses = MatchedOdometry(start, odoms[rows[0]], self._calibration), 0
-        self._stretch[rows] = rows[0]
-        for index, row in enumerate(rows):
-            pose = odometry.advance(odoms[row], scans[row], self._survey)
-            misses = misses + 1 if odometry.fit < _LOST_FIT and index >= _MISSES else 0
-            if misses == _MISSES:
-                self.waiting.append(rows[index - misses + 1 :])
+    def start(self, pose: np.ndarray) -> None:
+        """The next observation is from about this pose, whatever its odometry says."""
+        self.pose, self._odom = pose, None
+        self._recent.clear()
+        if self.keyframes:
+            self._recent.extend(np.argsort(-self._distances(pose), kind="stable").tolist())
+            self._local = self._submap(self._recent)
+
+    def add(self, observation: Observation) -> bool:
+        """Whether the scan could be placed. If not, the pose follows odometry and the map stays as it is."""
+        assert observation.rays is not None
+        points, is_first = echoes(observation.rays), self._odom is None
+        motion = np.zeros(3) if self._odom is None else between(self._odom, observation.odom)
+        self.pose, self._odom = compose(self.pose, calibrated(motion, self._calibration)), observation.odom
+        if len(points) < 4:
+            return False
+        information = prior = _ROUGH if is_first else np.linalg.inv(motion_covariance(motion))
+        if observation.true_pose is not None:
+            self.pose = observation.true_pose.astype(float)
+        elif self._recent:
+            pose, information = match_scan(self._local, points, self.pose, prior, 7)
+            self.fit = overlap(self._local, points, pose)
+            if not is_first and self._is_elsewhere(points, pose):
+                return False
+            self.pose = pose
+        x, y, turn = between(self.graph.poses[self._recent[-1]], self.pose) if self._recent else np.zeros(3)
+        if is_first or not self._recent or math.hypot(x, y) > _KEY_DISTANCE or abs(turn) > _KEY_TURN:
+            x, y, yaw = self.pose
+            visits = self._visits[round(x / _SPOT), round(y / _SPOT), round(yaw / (math.pi / 4)) % 8]
+            if is_first or len(visits) < _ENOUGH or visits[0] > len(self.keyframes) - _RECENT:
+                visits.append(len(self.keyframes))
+                self._add_keyframe(observation, points, information + prior)
+            elif visits[0] not in self._recent:  # so the map grows with the place, not with the drive
+                self._recent.append(visits[0])
+                self._local = self._submap(self._recent)
+        return True
+
+    def finish(self) -> Map:
+        if self.graph.edges:
+            self.graph.optimise()
+        poses, edges = np.reshape(self.graph.poses, (-1, 3)), np.reshape(self.graph.edges, (-1, 14))
+        scans = [keyframe.rays for keyframe in self.keyframes if keyframe.rays is not None]
+        if len(edges) and self.keyframes[0].true_pose is None:
+            poses = refined(poses, scans, edges[:, :2])
+        return Map(self._lidar_x, poses, scans, edges, self._calibration)
+
+    def _is_elsewhere(self, points: np.ndarray, pose: np.ndarray) -> bool:
+        """New ground lowers the fit too, but sends no beams through the walls just seen."""
+        if not _LOST <= self.fit < _DOUBTFUL:
+            return self.fit < _LOST
+        return bool(
+            np.mean(explain(self._local, thinned(points), pose, self._lidar_x) >= THROUGH) > _CROSSING
+        )
+
+    def _add_keyframe(self, observation: Observation, points: np.ndarray, information: np.ndarray) -> None:
+        graph, key = self.graph, self.graph.add_pose(self.pose)
+        if self._recent:
+            graph.add_edge(
+                self._recent[-1], key, between(graph.poses[self._recent[-1]], self.pose), information
+            )
+        self.keyframes.append(observation)
+        self._outlines.append(outline(points))
+        self._recent.append(key)
+        if key % _LOOP_EVERY == 0 and observation.true_pose is None:
+            self._close_loop(key, points)
+        self._local = self._submap(self._recent)
+
+    def _close_loop(self, key: int, points: np.ndarray) -> None:
+        graph, distances = self.graph, self._distances(self.pose)
+        distances[self._recent] = np.inf
+        old = int(distances.argmin())
+        if distances[old] > _LOOP_DISTANCE:
+            return
+        around = range(max(0, old - _LOOP_NEIGHBOURS), min(key, old + _LOOP_NEIGHBOURS))
+        target = self._submap(each for each in around if np.isfinite(distances[each]))
+        for number, offset in enumerate(_LOOP_GUESSES):
+            pose, information = match_scan(target, points, self.pose + offset, _ROUGH, 9)
+            # A larger correction is likelier to be a look-alike, so it needs a better fit.
+            if overlap(target, points, pose) > (0.8 if number else 0.6):
+                graph.add_edge(
+                    old, key, between(graph.poses[old], pose), _LOOP_WEIGHT * information, robust=True
+                )
+                if np.abs(between(self.pose, pose) * (1, 1, 4)).max() > 0.03:
+                    graph.optimise()
+                    self.pose, self.corrections = graph.poses[key], self.corrections + 1
                 return
-            if not misses:
-                self._poses[row], self._fit[row], self._placed[row] = pose, odometry.fit, True
-                self._survey.add(pose, scans[row])
-            if row % 200 == 0:
-                self._progress(float(self._placed.mean()))
 
-    def join_waiting(self) -> None:
-        """Each stretch that joins shows more of the room, which may let another join."""
-        seen, placed = self._drive.observations, 0
-        while self.waiting and self._placed.sum() > placed:
-            known = np.flatnonzero(self._placed)
-            placed, known = len(known), known[:: 1 + len(known) // 5000]
-            finder = StartFinder(seen.take(known), self._poses[known], self._survey, self._calibration)
-            stretches, self.waiting = self.waiting, []
-            for rows in stretches:
-                if (start := finder.find(seen.take(rows))) is None:
-                    self.waiting.append(rows)
-                else:
-                    self.follow(rows, start)
+    def _distances(self, pose: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(np.array(self.graph.poses)[:, :2] - pose[:2], axis=1)
 
-    def track(self) -> Track:
-        odoms, poses, rows = self._drive.observations.odom, self._poses, np.flatnonzero(self._placed)
-        steps = self._drive.steps()
-        steps = steps[self._placed[steps] & self._placed[steps + 1] & (np.diff(self._stretch)[steps] == 0)]
-        calibration = fit_calibration(
-            between(odoms[steps], odoms[steps + 1]), between(poses[steps], poses[steps + 1])
-        )
-        return Track(
-            rows,
-            poses[rows],
-            self._stretch[rows],
-            self._survey,
-            calibration,
-            float(np.median(self._fit[rows])),
-        )
+    def _submap(self, keys: Iterable[int]) -> Surfaces:
+        keys = list(keys)
+        return submap([self.graph.poses[key] for key in keys], [self._outlines[key] for key in keys])

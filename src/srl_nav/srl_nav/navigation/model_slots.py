@@ -12,9 +12,16 @@ _KEPT = 3
 
 
 class ModelSlots:
-    def __init__(self, on_change: Callable[[list[str]], None], on_fault: Callable[[str], None]) -> None:
-        """`on_change` is told the ids that are ready, oldest first. Both are called on the loading thread."""
-        self._on_change, self._on_fault = on_change, on_fault
+    def __init__(
+        self,
+        build: Callable[[Model, Agent | None], Agent],
+        on_change: Callable[[list[str]], None],
+        on_fault: Callable[[str], None],
+    ) -> None:
+        """`build` makes an agent of a model, and may refill a spare one.
+
+        `on_change` is told the ids that are ready, oldest first. Both are called on the loading thread."""
+        self._build, self._on_change, self._on_fault = build, on_change, on_fault
         self._agents: dict[str, Agent] = {}
         self._in_use = ""
         self._lock = threading.Lock()
@@ -38,9 +45,7 @@ class ModelSlots:
             if agent is None and len(self._agents) >= _KEPT:
                 spare = self._agents.pop(next(other for other in self._agents if other != self._in_use))
         if agent is None:
-            # Building networks takes a hundred times longer than refilling them.
-            agent = spare if spare and spare.params == model.params else Agent.blank(model.params)
-            agent.load(model)
+            agent = self._build(model, spare)
             agent.warm_up()
         with self._lock:
             self._agents.pop(model.id, None)

@@ -1,23 +1,27 @@
 """Decides whether a model may take over from the one that is driving."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.geometry.poses import are_near
-from srl_nav.localization.localizer import PoseEstimate
-from srl_nav.localization.pose_encoder import PoseEncoder
+from srl_nav.geometry.poses import are_near, state_to_pose
 from srl_nav.navigation.agent import Agent
+from srl_nav.navigation.map_agent import MapAgent
+from srl_nav.representation.place_encoder import DECISIVE
+from srl_nav.representation.strips import strips_of
 from srl_nav.sensing.observation import Observation
 from srl_nav.storage.model import Model
 
-_TOLERANCE = 0.1  # share of recent views by which a candidate may be worse
+_TOLERANCE = 0.1  # share of recent echoes or strips by which a candidate may be worse
+_SAME_PLACE = 0.6
 _STATE_SHIFT_LIMIT = 0.5  # of the state's spread
 
 
 def with_encoder(current: Model, candidate: Model) -> Model:
     """The candidate's encoder with the current Q-network, unless it brings a Q-network of its own."""
     ours, theirs = current.params, candidate.params
-    if ours.representation.method != theirs.representation.method:
+    if (ours.recipe, ours.representation.method) != (theirs.recipe, theirs.representation.method):
         raise InputError(
             f"its state is from {theirs.representation.method}, not {ours.representation.method}"
         )
@@ -36,32 +40,67 @@ def with_encoder(current: Model, candidate: Model) -> Model:
     )
 
 
-def vet(current: Model, candidate: Model, recent: Observation) -> tuple[Model, str]:
-    """The model to announce and what was found, or an error that says why it is refused."""
-    combined = with_encoder(current, candidate)
-    old, new = Agent.from_model(current), Agent.from_model(combined)
-    new.warm_up()
-    if isinstance(old.encoder, PoseEncoder) and isinstance(new.encoder, PoseEncoder):
-        return combined, _compare_poses(old.encoder.estimates(recent), new.encoder.estimates(recent))
-    before, after = old.encoder.states(recent), new.encoder.states(recent)
+def compare_states(old: Agent, new: Agent, recent: Sequence[Observation]) -> str:
+    """What was found, or an error that says why `new` is refused."""
+    before, after = (
+        np.array([agent.new_tracker().update(each).state for each in recent]) for agent in (old, new)
+    )
     spread = max(float(np.linalg.norm(before.std(axis=0))), 0.5)
     shift = float(np.linalg.norm(after - before, axis=1).mean()) / spread
     if shift > _STATE_SHIFT_LIMIT:
         raise InputError(f"recent states move by {shift:.0%} of their spread; fit it with --like RUN")
-    return combined, f"recent states move by {shift:.0%} of their spread"
+    return f"recent states move by {shift:.0%} of their spread"
 
 
-def _compare_poses(old: list[PoseEstimate], new: list[PoseEstimate]) -> str:
-    old_fit, new_fit = (float(np.mean([estimate.fit for estimate in side])) for side in (old, new))
-    old_sure, new_sure = (float(np.mean([estimate.sure for estimate in side])) for side in (old, new))
-    found = f"it places {new_sure:.0%} of {len(new)} recent views, against {old_sure:.0%}"
-    if new_fit < 0.6:
-        raise InputError(f"it is from another room: its model explains {new_fit:.0%} of recent scans")
-    agreement = [are_near(a.pose, b.pose) for a, b in zip(old, new, strict=True) if a.sure and b.sure]
-    if agreement and np.mean(agreement) < 0.5:
+def compare_maps(old: MapAgent, new: MapAgent, recent: Sequence[Observation]) -> str:
+    """As `compare_states`. Each model follows the recent drive, and their poses are compared."""
+    recent = [each.with_rays(old.params.robot) for each in recent]
+    (old_poses, old_sure, old_fit), (new_poses, new_sure, new_fit) = (
+        _follow(old, recent),
+        _follow(new, recent),
+    )
+    if new_fit < _SAME_PLACE:
+        raise InputError(f"it is from another room: its map explains {new_fit:.0%} of recent scans")
+    both = old_sure & new_sure
+    if both.any():
+        same_frame = np.mean(are_near(old_poses[both], new_poses[both])) >= 0.5
+    else:  # no pose to compare, so the maps themselves must lie on each other
+        same_frame = (
+            np.mean(old.costmap.clearance[old.map.grid.index(new.map.surfaces.points)] < 0.1) >= _SAME_PLACE
+        )
+    if not same_frame:
         raise InputError("its home frame differs, so goals would move; fit it with --like RUN")
-    if new_sure < old_sure - _TOLERANCE or new_fit < old_fit - _TOLERANCE:
+    found = f"its map explains {new_fit:.0%} of {len(recent)} recent scans, against {old_fit:.0%}"
+    if new_fit < old_fit - _TOLERANCE:
+        raise InputError(f"it is worse: {found}")
+    placed = [(recent[row], old_poses[row]) for row in np.flatnonzero(old_sure)]
+    old_denied, new_denied = _denied(old, placed), _denied(new, placed)
+    if new_denied > old_denied + _TOLERANCE:
         raise InputError(
-            f"it is worse: {found}, and explains {new_fit:.0%} of their scans, against {old_fit:.0%}"
+            f"it is worse, or was not fitted with --like RUN: it takes {new_denied:.0%} of what the "
+            f"camera saw for another place, against {old_denied:.0%}"
         )
     return found
+
+
+def _follow(agent: MapAgent, recent: Sequence[Observation]) -> tuple[np.ndarray, np.ndarray, float]:
+    """Poses, which of them are sure, and the mean share of echoes that they explain."""
+    localizer = agent.new_localizer()
+    rows = [(localizer.update(each), localizer.fit.explained) for each in recent]
+    poses = state_to_pose([estimate.state for estimate, _ in rows])
+    return (
+        poses,
+        np.array([not estimate.trouble for estimate, _ in rows]),
+        float(np.mean([fit for _, fit in rows])),
+    )
+
+
+def _denied(agent: MapAgent, placed: Sequence[tuple[Observation, np.ndarray]]) -> float:
+    """The share of strips that the encoder finds unlikely at the pose where they were seen."""
+    if agent.places is None or not placed:
+        return 0.0
+    ratios = [
+        agent.places.likelihood(seen, strips_of(seen, agent.params.robot))(pose[None])[0]
+        for seen, pose in placed
+    ]
+    return float(np.mean(np.concatenate([[0.0], *ratios]) <= -DECISIVE))

@@ -34,6 +34,12 @@ class RobotParams(Section):
         speed = min(max(speed, -self.max_speed), self.max_speed)
         return speed, min(max(turn_rate, -self.max_turn_rate), self.max_turn_rate)
 
+    def within_wheel_limit(self, speed: float, turn_rate: float) -> tuple[float, float]:
+        """The same arc, slowed until neither wheel passes `max_speed`."""
+        wheel = (abs(speed) + abs(turn_rate) * self.wheel_separation / 2) / (0.99 * self.max_speed)
+        excess = max(1.0, wheel, abs(turn_rate) / self.max_turn_rate)
+        return speed / excess, turn_rate / excess
+
 
 class TaskParams(Section):
     """Actions, rewards and the rules of an episode."""
@@ -72,9 +78,9 @@ class TaskParams(Section):
 class RepresentationParams(Section):
     """Where the state comes from, and how the thesis's encoder is fitted."""
 
-    method: Literal["motion", "priors", "ground_truth", "untrained", "end_to_end", "pca", "autoencoder"] = (
-        Field("motion", description="The motion prior, the thesis's four priors, or a baseline")
-    )
+    method: Literal[
+        "motion", "priors", "classical", "ground_truth", "untrained", "end_to_end", "pca", "autoencoder"
+    ] = Field("motion", description="The motion prior, the thesis's four priors, no network, or a baseline")
     sensors: Annotated[list[Sensor], Listed] = Field(
         ["camera", "lidar"], min_length=1, max_length=2, description="What the encoder sees"
     )
@@ -111,14 +117,14 @@ class RepresentationParams(Section):
 
 
 class MotionParams(Section):
-    """The motion prior."""
+    """The default recipe's encoder."""
 
-    batches: int = Field(3000, ge=1, le=1_000_000, description="Batches in the first fit")
+    batches: int = Field(1500, ge=1, le=1_000_000, description="Batches in a fit")
     refit_every: int = Field(
         5000, ge=100, le=1_000_000, description="Robot steps between fits; at least half of the drive so far"
     )
     refit_effort: float = Field(
-        0.5, ge=0.01, le=10.0, description="Batches and practice in a refit, as a share of the first fit's"
+        0.5, ge=0.01, le=10.0, description="Batches and practice in a fit before the last, as a share"
     )
 
 
@@ -142,20 +148,39 @@ class PolicyParams(Section):
 
 
 class PracticeParams(Section):
-    """The double DQN that practises in a model of the room, where the state is a pose."""
+    """The double DQN that practises in the robot's map."""
 
     enabled: bool = Field(True, description="Let `ground_truth` practise too; `motion` always does")
     hidden: LayerSizes = Field([128, 128], description="Sizes of the hidden layers")
-    updates: int = Field(5000, ge=1, le=10_000_000, description="Q updates in the first fit")
+    updates: int = Field(5000, ge=1, le=10_000_000, description="Q updates in a fit")
     gamma: float = Field(0.85, ge=0.0, le=0.99, description="Discount a step")
     margin: float = Field(0.03, ge=0.0, le=0.1, description="Added to the robot's radius in practice, m")
+
+
+class NavigationParams(Section):
+    """Driving on a map."""
+
+    margin: float = Field(0.02, ge=0.0, le=0.3, description="Kept between robot.radius and every echo, m")
+    latency: float = Field(0.1, ge=0.0, le=1.0, description="Expected from a scan to the wheels' answer, s")
+    patience: float = Field(
+        20.0, ge=1.0, le=3600.0, description="Give up after this long with no progress, s"
+    )
+    search_time: float = Field(
+        60.0, ge=1.0, le=3600.0, description="Give up after this long with no sure pose, s"
+    )
 
 
 class TrainingParams(Section):
     """How long a run lasts."""
 
     seed: int = Field(0, ge=0, le=2**31 - 1, description="Seed of everything random in training")
-    steps: int = Field(10_000, ge=0, le=100_000_000, description="Stop after this many steps; 0 is no limit")
+    steps: int = Field(
+        0,
+        ge=0,
+        le=100_000_000,
+        description="Stop after this many steps. With 0 and no episodes: when the place is mapped, or after "
+        "10,000 if the recipe makes no map",
+    )
     episodes: int = Field(0, ge=0, le=10_000_000, description="Stop after this many episodes; 0 is no limit")
     save_every: float = Field(30.0, ge=0.0, le=1e6, description="Time between checkpoints, s")
     check_every: int = Field(25, ge=1, le=1_000_000, description="Episodes between greedy checks")
@@ -170,6 +195,7 @@ class Groups(Section):
     motion: MotionParams = MotionParams()
     policy: PolicyParams = PolicyParams()
     practice: PracticeParams = PracticeParams()
+    navigation: NavigationParams = NavigationParams()
     training: TrainingParams = TrainingParams()
     graph: GraphParams = GraphParams()
     guard: GuardParams = GuardParams()
@@ -177,14 +203,22 @@ class Groups(Section):
 
 class Params(Groups):
     @property
-    def practises(self) -> bool:
-        """Whether the robot explores in one unbroken drive, and the policy learns in a model of the room."""
+    def recipe(self) -> Literal["default", "classical", "thesis"]:
+        """Which of `srl_nav.recipes` reads these."""
         method = self.representation.method
-        return method == "motion" or (method == "ground_truth" and self.practice.enabled)
+        if method == "motion" or (method == "ground_truth" and self.practice.enabled):
+            return "default"
+        return "classical" if method == "classical" else "thesis"
+
+    @property
+    def step_limit(self) -> int:
+        """Of training; 0 is none."""
+        unending = self.recipe == "thesis" and not self.training.episodes
+        return self.training.steps or (10_000 if unending else 0)
 
     @property
     def state_is_pose(self) -> bool:
-        return self.representation.method in ("motion", "ground_truth")
+        return self.representation.method in ("motion", "classical", "ground_truth")
 
     @property
     def sees_true_pose(self) -> bool:
@@ -204,14 +238,11 @@ class Params(Groups):
         if max(map(abs, turn_rates)) > self.robot.max_turn_rate:
             raise ValueError(f"task.turn_rates: above robot.max_turn_rate, {self.robot.max_turn_rate}")
         spins = [turn for speed, turn in zip(speeds, turn_rates, strict=True) if speed == 0]
-        if (self.practises or self.policy.lidar_aid) and not min(spins, default=0) < 0 < max(
-            spins, default=0
-        ):
+        maps = self.recipe != "thesis"
+        if (maps or self.policy.lidar_aid) and not min(spins, default=0) < 0 < max(spins, default=0):
             raise ValueError("task.turn_rates: exploring needs a left and a right turn at speed 0")
-        if not self.training.steps and not self.training.episodes:
-            raise ValueError("training.steps: it and training.episodes are both 0, so training would not end")
-        if self.practises and not self.training.steps:
-            raise ValueError("training.steps: this recipe learns from one unbroken drive; give it steps")
-        if self.practises and self.task.action_mode != "timed":
-            raise ValueError("task.action_mode: practice in a model of the room needs timed actions")
+        if maps and self.training.episodes and not self.training.steps:
+            raise ValueError("training.episodes: this recipe learns from one unbroken drive; give it steps")
+        if maps and self.task.action_mode != "timed":
+            raise ValueError("task.action_mode: driving on a map needs timed actions")
         return self

@@ -14,10 +14,10 @@ class SimParams(Section):
     """The simulated robot and its surroundings. No learner reads these."""
 
     lidar: Literal["ideal", "lds01", "lds02"] = Field(
-        "ideal", description="Report scans as Gazebo does, or with a real lidar's range, beams and gaps"
+        "ideal", description="Report scans as Gazebo does, or with a real lidar's rate, sweep, range and gaps"
     )
     lidar_beams: int = Field(360, ge=40, le=4000, description="Beams that are cast for a scan")
-    lidar_range: float = Field(5.0, ge=0.5, le=5.0, description="No echo comes from further away, m")
+    lidar_range: float = Field(8.0, ge=0.5, le=30.0, description="No echo comes from further away, m")
     lidar_dropout: float = Field(0.0, ge=0.0, le=1.0, description="Share of echoes lost, in runs of beams")
     image_scale: int = Field(1, ge=1, le=20, description="Raw images are 32x24 times this; 20 is 640x480")
     light: float = Field(1.0, ge=0.0, le=5.0, description="Brightness; 0 is a covered camera")
@@ -43,6 +43,10 @@ class SimParams(Section):
     randomise: Annotated[str, Names] = Field(
         "background,camera", description=f"What varies in training: none, or any of {', '.join(VARIATIONS)}"
     )
+
+    @property
+    def scan_period(self) -> float:
+        return 0.11 if self.lidar == "lds02" else 0.2
 
     @field_validator("randomise")
     @classmethod

@@ -30,11 +30,8 @@ class QPolicy:
     def features(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray:
         return np.concatenate([states, goals], axis=1, dtype=np.float32) if self.sees_goal else states
 
-    def q_values(self, states: np.ndarray, scans: np.ndarray, goals: np.ndarray) -> np.ndarray:
+    def q_values(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray:
         return self.q_of_features(self.features(states, goals))
-
-    def choose(self, q_values: np.ndarray, previous: int | None) -> int:
-        return int(q_values.argmax())
 
     def arrays(self) -> dict[str, np.ndarray]:
         return weights_of(self.network, "q")

@@ -34,18 +34,13 @@ def causality(s: tf.Tensor, pairs: tf.Tensor) -> tf.Tensor:
     return _mean(_nearness(s, pairs))
 
 
-def motion(s_first: tf.Tensor, s_second: tf.Tensor, moved: tf.Tensor) -> tf.Tensor:
-    """A state is a pose (x, y, cos, sin), which the odometry between two times carries to the other.
+def constancy(s: tf.Tensor, s_surface: tf.Tensor) -> tf.Tensor:
+    """A surface looks the same wherever the robot's motion has taken it, and unlike the batch's others.
 
-    `moved` is that odometry in the same form, in the frame of the first time.
+    Each row of `s` is a view of the surface whose state is that row of `s_surface`.
     """
-    x, y, cos, sin = tf.unstack(s_first, 4, axis=-1)
-    dx, dy, dcos, dsin = tf.unstack(moved, 4, axis=-1)
-    position = tf.stack([x + cos * dx - sin * dy, y + sin * dx + cos * dy], axis=-1)
-    heading = tf.stack([cos * dcos - sin * dsin, sin * dcos + cos * dsin], axis=-1)
-    # Lengths, not squares: the few views that look like another place must not drag the rest.
-    miss = _length(s_second[:, :2] - position) + _length(s_second[:, 2:] - heading)
-    return _mean(miss + tf.square(_length(s_second[:, 2:]) - 1))
+    logits = 2 * tf.matmul(s, s_surface, transpose_b=True) - _squared_length(s_surface)
+    return _mean(tf.reduce_logsumexp(logits, axis=1) - tf.linalg.diag_part(logits))
 
 
 def _across(values: tf.Tensor, pairs: tf.Tensor) -> tf.Tensor:

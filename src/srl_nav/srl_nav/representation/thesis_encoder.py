@@ -17,8 +17,8 @@ from srl_nav.networks import (
 )
 from srl_nav.params.schema import RepresentationParams
 from srl_nav.plugins import load_plugin
-from srl_nav.representation.encoder import CameraWatch, Encoder, Tracker
-from srl_nav.sensing.image import IMAGE_SHAPE
+from srl_nav.representation.encoder import Encoder, Estimate
+from srl_nav.sensing.image import IMAGE_SHAPE, is_dark
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import BEAMS, MAX_RANGE
 
@@ -78,11 +78,13 @@ class ThesisEncoder(Encoder):
     def unaligned(self, batch: Observation) -> np.ndarray:
         return self._run(batch.image, batch.scan)
 
-    def outputs(self, batch: Observation) -> np.ndarray:
+    def states(self, batch: Observation) -> np.ndarray:
         return self.unaligned(batch) @ self.matrix + self.offset
 
-    def new_tracker(self, previous: Tracker | None = None) -> Tracker:
-        return CameraWatch() if self._uses_camera else Tracker()
+    def estimate(self, observation: Observation, state: np.ndarray) -> Estimate:
+        """It never learned to do without its camera."""
+        dark = self._uses_camera and is_dark(observation.image)
+        return Estimate(state, "the camera shows nothing" if dark else "", blind=dark)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return weights_of(self.network, "encoder", self._named) | {

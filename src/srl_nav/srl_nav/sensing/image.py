@@ -6,6 +6,7 @@ from srl_nav.errors import InputError
 
 IMAGE_HEIGHT, IMAGE_WIDTH = 24, 32
 IMAGE_SHAPE = (IMAGE_HEIGHT, IMAGE_WIDTH, 3)
+NO_IMAGE = np.zeros(IMAGE_SHAPE, np.uint8)
 PATCHES = 8  # a side: enough to tell one part of a room from another
 
 

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from srl_nav.errors import InputError
+from srl_nav.params.schema import RobotParams
 from srl_nav.sensing.image import IMAGE_SHAPE, reduce_image
+from srl_nav.sensing.rays import rays_of_beams, whole_scan
 from srl_nav.sensing.scan import BEAMS, RawScan, reduce_scan
 
 
@@ -18,6 +20,8 @@ class Observation(NamedTuple):
     scan: np.ndarray  # 40 ranges, float32, beam 0 straight ahead, counter-clockwise
     odom: np.ndarray  # x, y, yaw by wheel odometry, float32
     true_pose: np.ndarray | None = None  # in the home frame; given to the ground-truth baseline alone
+    rays: np.ndarray | None = None  # the whole scan, where the source has it; a batch has none
+    stamp: float = 0.0  # s
 
     @classmethod
     def from_dict(cls, obs: Mapping[str, np.ndarray]) -> "Observation":
@@ -32,9 +36,12 @@ class Observation(NamedTuple):
 
     @classmethod
     def stack(cls, observations: Sequence["Observation"]) -> "Observation":
-        images, scans, odoms, true_poses = zip(*observations, strict=True)
+        images, scans, odoms, true_poses, _, _ = zip(*observations, strict=True)
         poses = None if true_poses[0] is None else np.array(true_poses)
         return cls(np.array(images), np.array(scans), np.array(odoms), poses)
+
+    def with_rays(self, robot: RobotParams) -> "Observation":
+        return self if self.rays is not None else self._replace(rays=rays_of_beams(self.scan, robot))
 
     def take(self, rows: np.ndarray | slice | int) -> "Observation":
         """These rows of a batch."""
@@ -42,8 +49,21 @@ class Observation(NamedTuple):
         return Observation(self.image[rows], self.scan[rows], self.odom[rows], poses)
 
 
-def observe(rgb: np.ndarray, scan: RawScan, odom: Sequence[float]) -> Observation:
-    return Observation(reduce_image(rgb), reduce_scan(scan), np.array(odom, np.float32))
+def observe(
+    rgb: np.ndarray,
+    scan: RawScan,
+    odom: Sequence[float] | np.ndarray,
+    swept_from: np.ndarray | None = None,
+    robot: RobotParams | None = None,
+    stamp: float = 0.0,
+) -> Observation:
+    """`swept_from` is as for `whole_scan`. Only with `robot` is the whole scan kept."""
+    straight = scan
+    if swept_from is not None and len(scan.ranges):
+        straight = scan._replace(angle_increment=scan.angle_increment + swept_from[2] / len(scan.ranges))
+    beams = reduce_scan(straight)
+    rays = whole_scan(scan, robot, swept_from) if robot else None
+    return Observation(reduce_image(rgb), beams, np.array(odom, np.float32), None, rays, stamp)
 
 
 # For running code once before the robot moves, so that it is compiled by then.

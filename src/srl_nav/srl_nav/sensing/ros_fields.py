@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from srl_nav.sensing.image import IMAGE_SHAPE
+from srl_nav.sensing.image import IMAGE_SHAPE, NO_IMAGE
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sensing.synchroniser import SECOND
@@ -29,7 +29,10 @@ def planar_pose(pose: Any) -> tuple[float, float, float]:
 def raw_scan(scan: Any) -> RawScan:
     """From a `sensor_msgs/LaserScan`."""
     range_max = scan.range_max if scan.range_max > 0 else math.inf  # some drivers leave it unset
-    return RawScan(np.asarray(scan.ranges, np.float32), scan.angle_min, scan.angle_increment, range_max)
+    ranges, angles = np.asarray(scan.ranges, np.float32), (float(scan.angle_min), float(scan.angle_increment))
+    return RawScan(
+        ranges, *angles, range_max, getattr(scan, "range_min", 0.0), getattr(scan, "time_increment", 0.0)
+    )
 
 
 def rgb_of(image: Any) -> np.ndarray:
@@ -43,6 +46,8 @@ def rgb_of(image: Any) -> np.ndarray:
 
 
 def observation_of(message: Any) -> Observation:
-    """From a `srl_nav_interfaces/Observation`."""
-    image = np.array(message.image, np.uint8).reshape(IMAGE_SHAPE)
-    return Observation(image, np.array(message.scan, np.float32), np.array(message.odom, np.float32))
+    """From a `srl_nav_interfaces/Observation`, or a `State`, which has no image."""
+    image = np.array(getattr(message, "image", NO_IMAGE), np.uint8).reshape(IMAGE_SHAPE)
+    scan, odom = np.array(message.scan, np.float32), np.array(message.odom, np.float32)
+    rays = np.array(getattr(message, "rays", ()), np.float32).reshape(-1, 3)  # format 1 has none
+    return Observation(image, scan, odom, None, rays if len(rays) else None, stamp_of(message) / SECOND)

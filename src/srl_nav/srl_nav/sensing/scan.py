@@ -23,6 +23,14 @@ class RawScan(NamedTuple):
     angle_min: float
     angle_increment: float
     range_max: float = MAX_RANGE
+    range_min: float = MIN_RANGE
+    time_increment: float = 0.0
+
+    @property
+    def duration(self) -> float:
+        """Of the sweep, s. A value that no lidar has counts as none."""
+        duration = self.time_increment * len(self.ranges)
+        return duration if 0 < duration <= 0.5 else 0.0
 
 
 def clean_ranges(scan: RawScan) -> np.ndarray:
@@ -73,10 +81,13 @@ def _sectors(count: int, angle_min: float, increment: float) -> tuple[np.ndarray
         raise InputError("scan: it has no ranges")
     if increment == 0 or not math.isfinite(angle_min + increment):
         raise InputError(f"scan: angle_min {angle_min} and angle_increment {increment} give no directions")
-    angles = angle_min + increment * np.arange(count)
-    offsets = np.abs((angles[:, None] - BEAM_ANGLES + np.pi) % (2 * np.pi) - np.pi)
     reach = max(np.pi / BEAMS, abs(increment) / 2) + 1e-6
-    ranks = max(1, int((offsets <= reach).sum(axis=0).max()))
-    candidates = np.argsort(offsets, axis=0, kind="stable")[:ranks]
-    in_sector = np.take_along_axis(offsets, candidates, axis=0) <= reach
-    return candidates, in_sector, bool(in_sector[0].all())
+    spread = min(math.ceil(reach / abs(increment)) + 1, count)
+    nearest = np.minimum(
+        np.rint((BEAM_ANGLES - angle_min) * np.sign(increment) % math.tau / abs(increment)), count
+    )
+    beams = np.sort((nearest.astype(int) + np.arange(-spread, spread + 1)[:, None]) % count, axis=0)
+    offsets = np.abs((angle_min + increment * beams - BEAM_ANGLES + np.pi) % (2 * np.pi) - np.pi)
+    order = np.argsort(offsets, axis=0, kind="stable"), np.arange(BEAMS)
+    in_sector = offsets[order] <= reach
+    return beams[order], in_sector, bool(in_sector[0].all())

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.geometry.poses import wrap
-from srl_nav.sensing.image import IMAGE_SHAPE
+from srl_nav.geometry.poses import between, wrap
+from srl_nav.params.schema import RobotParams
+from srl_nav.sensing.freeze import FreezeWatch
+from srl_nav.sensing.image import NO_IMAGE
 from srl_nav.sensing.observation import Observation, observe
 from srl_nav.sensing.scan import RawScan
 
@@ -17,7 +19,6 @@ SECOND = 1_000_000_000  # stamps are in nanoseconds
 CLOCK_JUMP = 2 * SECOND  # a message further behind than this is not late: the clock was set back
 _IMAGE_SKEW = 3 * SECOND // 10
 _ODOMETRY_GAP = SECOND
-_NO_IMAGE = np.zeros(IMAGE_SHAPE, np.uint8)
 
 
 def is_late(stamp: int, newest: int | None) -> bool:
@@ -48,19 +49,21 @@ class _Stream:
         """Whether this topic has come as far. One that is still before a clock jump has not."""
         return bool(self.stamps) and self.stamps[0] - CLOCK_JUMP <= stamp <= self.stamps[-1]
 
-    def around(self, stamp: int) -> list[tuple[int, Any]]:
-        """The entries just before and after a stamp. Older ones are of no more use, and go."""
-        self.drop(max(0, bisect.bisect_right(self.stamps, stamp) - 1))
-        return list(zip(self.stamps[:2], self.values[:2], strict=True))
+    def around(self, stamp: int, keep: int = 0) -> list[tuple[int, Any]]:
+        """The entries just before and after a stamp. Those older by more than `keep` go."""
+        self.drop(max(0, bisect.bisect_right(self.stamps, stamp - keep) - 1))
+        first = max(0, bisect.bisect_right(self.stamps, stamp) - 1)
+        return list(zip(self.stamps[first : first + 2], self.values[first : first + 2], strict=True))
 
 
 class Synchroniser:
     """Gives one observation for each scan, with the nearest image and the odometry at the scan's stamp."""
 
-    def __init__(self, with_camera: bool) -> None:
-        self._with_camera = with_camera
+    def __init__(self, robot: RobotParams, with_camera: bool) -> None:
+        self._robot, self._with_camera = robot, with_camera
         self._scans, self._images, self._odometry = _Stream(1000), _Stream(60), _Stream(2000)
         self._last: int | None = None
+        self._watch = FreezeWatch()
         self.dropped: Counter[str] = Counter()  # scans, by reason
 
     def add_scan(self, stamp: int, scan: RawScan) -> None:
@@ -86,24 +89,35 @@ class Synchroniser:
                 return
             self._scans.drop(1)
             try:
+                began = self._sweep_start(stamp, scan)
                 odom = self._odometry_at(stamp)
-                observation = observe(self._image_at(stamp), scan, odom)
+                scan = self._watch.checked(scan, odom)
+                swept_from = None if began is None else between(odom, began)
+                observation = observe(
+                    self._image_at(stamp), scan, odom, swept_from, self._robot, stamp / SECOND
+                )
             except InputError as error:
                 self.dropped[str(error)] += 1
                 continue
             self._last = stamp
             yield stamp, observation
 
+    def _sweep_start(self, stamp: int, scan: RawScan) -> list[float] | None:
+        try:
+            return self._odometry_at(stamp - round(scan.duration * SECOND)) if scan.duration else None
+        except InputError:  # the first scan of a drive
+            return None
+
     def _image_at(self, stamp: int) -> np.ndarray:
         if not self._with_camera:
-            return _NO_IMAGE
+            return NO_IMAGE
         nearest = min(self._images.around(stamp), key=lambda entry: abs(entry[0] - stamp), default=None)
         if nearest is None or abs(nearest[0] - stamp) > _IMAGE_SKEW:
             raise InputError(f"no image within {_IMAGE_SKEW / SECOND} s")
         return nearest[1]()
 
     def _odometry_at(self, stamp: int) -> list[float]:
-        entries = self._odometry.around(stamp)
+        entries = self._odometry.around(stamp, keep=_ODOMETRY_GAP)
         if entries and entries[0][0] == stamp:
             return entries[0][1].tolist()
         if len(entries) < 2 or entries[0][0] > stamp or entries[1][0] - entries[0][0] > _ODOMETRY_GAP:

@@ -30,6 +30,22 @@ def clearances(shapes: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True)
+def clearance_field(
+    shapes: np.ndarray, origin: np.ndarray, cell: float, width: int, height: int, most: float
+) -> np.ndarray:
+    """The clearance of each cell of a grid, up to `most`."""
+    field = np.full((width, height), most)
+    for index in range(len(shapes)):
+        shape, one = shapes[index], shapes[index : index + 1]
+        middle = (shape[X : Y + 1] + shape[DX : DY + 1] / 2 - origin) / cell
+        half = (np.abs(shape[DX : DY + 1]) / 2 + shape[RADIUS] + most) / cell + 1
+        for i in range(max(0, int(middle[0] - half[0])), min(width, int(middle[0] + half[0]) + 1)):
+            for j in range(max(0, int(middle[1] - half[1])), min(height, int(middle[1] + half[1]) + 1)):
+                field[i, j] = min(field[i, j], clearance(one, origin[0] + cell * i, origin[1] + cell * j))
+    return field
+
+
+@njit(cache=True)
 def follow_arc(x: float, y: float, yaw: float, distance: float, turn: float) -> tuple[float, float, float]:
     chord = distance if turn == 0 else distance * math.sin(turn / 2) / (turn / 2)
     heading = yaw + turn / 2

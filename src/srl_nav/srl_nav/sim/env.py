@@ -9,11 +9,10 @@ import numpy as np
 from gymnasium import spaces
 
 from srl_nav.errors import InputError
-from srl_nav.geometry.poses import between, to_frame
+from srl_nav.geometry.poses import to_frame
 from srl_nav.params.loading import load_params
 from srl_nav.params.schema import Params, Placement
 from srl_nav.sensing.image import IMAGE_SHAPE
-from srl_nav.sensing.observation import observe
 from srl_nav.sensing.scan import BEAMS, MAX_RANGE
 from srl_nav.sim.gazebo.process import start_gazebo
 from srl_nav.sim.robot import SimulatedRobot
@@ -25,6 +24,15 @@ from srl_nav.task.episode import Episode
 Obs = dict[str, np.ndarray]
 SimulatorName = Literal["builtin", "gazebo"]
 _ANYWHERE = 1e6
+
+
+def start_robot(
+    world: World, params: Params, sim: SimulatorName, randomise: bool = False, per_scan: bool = False
+) -> SimulatedRobot:
+    """With `per_scan` it will be given a command at every scan, and not at every step."""
+    return (
+        start_gazebo(world, params, not per_scan) if sim == "gazebo" else Simulator(world, params, randomise)
+    )
 
 
 class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
@@ -60,10 +68,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         if sim not in ("builtin", "gazebo"):
             raise InputError(f"sim: expected builtin or gazebo, not {sim!r}")
         self.sim = sim
-        self.simulator: SimulatedRobot = (
-            start_gazebo(self.world, params) if sim == "gazebo" else Simulator(self.world, params, randomise)
-        )
-
+        self.simulator = start_robot(self.world, params, sim, randomise)
         limits = np.array([params.robot.max_speed, params.robot.max_turn_rate], np.float32)
         self.action_space = spaces.Box(-limits, limits)
         parts: dict[str, spaces.Space] = {
@@ -103,17 +108,16 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         return self.world.place(rng, given.get("pose", self._start), goal)
 
     def render(self) -> Any:
-        return self._frame if self.render_mode == "rgb_array" else None
+        return self.simulator.sensed[0] if self.render_mode == "rgb_array" else None
 
     def close(self) -> None:
         self.simulator.close()
 
     def _observe(self) -> Obs:
-        self._frame = self.simulator.image()
-        image, scan, odom, _ = observe(self._frame, self.simulator.scan(), self.simulator.odom)
-        obs = {"image": image, "scan": scan, "odom": odom, "goal": self._home_goal.copy()}
-        if self._sees_true_pose:
-            obs["true_pose"] = between(self.world.home, self.simulator.pose).astype(np.float32)
+        seen = self.observation = self.simulator.observe(whole=self._roam)
+        obs = {"image": seen.image, "scan": seen.scan, "odom": seen.odom, "goal": self._home_goal.copy()}
+        if seen.true_pose is not None:
+            obs["true_pose"] = seen.true_pose
         return obs
 
     def _checked_options(self, options: dict[str, Any]) -> dict[str, tuple[float, ...]]:

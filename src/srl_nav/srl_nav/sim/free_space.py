@@ -5,41 +5,44 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 from scipy import ndimage
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import dijkstra
 
 from srl_nav.errors import InputError
 from srl_nav.geometry.grid import Grid
-from srl_nav.sim.collision import clearance, clearances, sweep
+from srl_nav.planning.search import search, trace
+from srl_nav.sim.collision import clearance, clearance_field
 
 PLACE_CLEARANCE = 0.35
 PLACE_SEPARATION = 0.5
 _CELL = 0.025
-_MAX_CELLS_ACROSS = 400
+_MAX_CELLS_ACROSS = 2400
 
 
 class FreeSpace:
     """The positions that the robot can reach from home, within the box around `extent`."""
 
-    def __init__(self, shapes: np.ndarray, extent: np.ndarray, home: Sequence[float], radius: float) -> None:
+    def __init__(
+        self, shapes: np.ndarray, extent: np.ndarray, home: Sequence[float], radius: float, gap: float = 0.0
+    ) -> None:
+        """With `gap`, only those that gaps of this width join to home."""
         self._shapes, self._radius = shapes, radius
         cell = max(_CELL, np.ptp(extent, axis=0).max() / _MAX_CELLS_ACROSS)
         self.grid = Grid.covering(extent, cell, margin=0.0)
-        self._centres = self.grid.centres().reshape(-1, 2)
-        room = clearances(shapes, self._centres).reshape(self.grid.shape)
+        room = clearance_field(
+            shapes, self.grid.origin, cell, *self.grid.shape, max(radius, PLACE_CLEARANCE) + 0.1
+        )
         # On a coarse grid, a small robot's cells must still not join across a wall.
-        regions, _ = ndimage.label(room > max(radius, 1.2 * cell), np.ones((3, 3)))
+        regions, _ = ndimage.label(room > max(radius, 1.2 * cell, (gap - cell) / 2), np.ones((3, 3)))
         self.reachable = regions > 0
         if self.reachable.any():
-            self.reachable &= regions == regions.flat[self._nearest_node(home)]
-        self._roomy = self._centres[(self.reachable & (room > PLACE_CLEARANCE - cell)).ravel()]
+            self.reachable &= regions == regions[self._nearest_cell(home)]
+        self._roomy = self.grid.centre(np.argwhere(self.reachable & (room > PLACE_CLEARANCE - cell)))
 
     def contains(self, point: Sequence[float]) -> bool:
         if not self.reachable.any() or clearance(self._shapes, point[0], point[1]) <= self._radius:
             return False
-        nearest = self._centres[self._nearest_node(point)]
-        return math.dist(nearest, point[:2]) < 2 * self.grid.cell
+        return math.dist(self.grid.centre(self._nearest_cell(point)), point[:2]) < 2 * self.grid.cell
 
     def random_place(
         self, rng: np.random.Generator, away_from: Sequence[float] | None
@@ -57,32 +60,37 @@ class FreeSpace:
 
     def shortest_path(self, start: Sequence[float], goal: Sequence[float]) -> float:
         """Length of the shortest crash-free path: a grid path, pulled taut."""
-        if self._in_sight(start, goal):
-            return math.dist(start[:2], goal)
-        _, towards_goal = dijkstra(self._graph, indices=self._nearest_node(goal), return_predecessors=True)
-        path, node = [tuple(start[:2])], self._nearest_node(start)
-        while node >= 0:
-            path.append(tuple(self._centres[node]))
-            node = towards_goal[node]
-        path.append(tuple(goal))
-        # The shortest chain of straight lines between the path's points.
-        lengths = [0.0]
-        for index, point in enumerate(path[1:], 1):
-            options = sorted((lengths[i] + math.dist(path[i], point), i) for i in range(index))
-            lengths.append(
-                next(way for way, i in options if i == index - 1 or self._in_sight(path[i], point))
-            )
-        return lengths[-1]
+        first, last = self._nearest_cell(start), self._nearest_cell(goal)
+        cells = trace(search(self._cost, first, last)[1], last)
+        ends = (np.array([start[:2], goal[:2]]) - self.grid.origin) / self.grid.cell
+        points = np.concatenate([ends[:1], cells[:: 1 + len(cells) // 150], ends[1:]])
+        return _taut_length(self.reachable, points) * self.grid.cell
 
     @cached_property
-    def _graph(self) -> csr_matrix:
-        return self.grid.graph(np.where(self.reachable, 1.0, np.inf))
+    def _cost(self) -> np.ndarray:
+        return np.where(self.reachable, np.float32(1), np.float32(np.inf))
 
-    def _nearest_node(self, point: Sequence[float]) -> int:
-        distances = np.square(self._centres - point[:2]).sum(axis=1)
-        return int(np.where(self.reachable.ravel(), distances, np.inf).argmin())
+    def _nearest_cell(self, point: Sequence[float]) -> tuple[int, int]:
+        i, j = self.grid.index(point)
+        if not self.reachable[i, j]:
+            cells = np.argwhere(self.reachable)
+            i, j = cells[np.square(self.grid.centre(cells) - point[:2]).sum(axis=1).argmin()]
+        return int(i), int(j)
 
-    def _in_sight(self, start: Sequence[float], end: Sequence[float]) -> bool:
-        dx, dy = end[0] - start[0], end[1] - start[1]
-        heading, length = math.atan2(dy, dx), math.hypot(dx, dy)
-        return not sweep(self._shapes, self._radius, start[0], start[1], heading, length, 0.0)[1]
+
+@njit(cache=True)
+def _taut_length(free: np.ndarray, points: np.ndarray) -> float:
+    """The shortest chain of straight lines between a path's points, in cells."""
+    lengths = np.zeros(len(points))
+    for index in range(1, len(points)):
+        gaps = np.hypot(points[:index, 0] - points[index, 0], points[:index, 1] - points[index, 1])
+        for earlier in np.argsort(lengths[:index] + gaps):
+            (x, y), (dx, dy), in_sight = points[earlier], points[index] - points[earlier], True
+            for step in range(1, int(gaps[earlier]) if earlier < index - 1 else 0):
+                if not free[round(x + dx * step / gaps[earlier]), round(y + dy * step / gaps[earlier])]:
+                    in_sight = False
+                    break
+            if in_sight:
+                lengths[index] = lengths[earlier] + gaps[earlier]
+                break
+    return lengths[-1]

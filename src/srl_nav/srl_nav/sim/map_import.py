@@ -1,5 +1,6 @@
 """Turns a `map_server` map into a world: the outline of the free floor becomes walls."""
 
+import difflib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,6 +20,8 @@ from srl_nav.yaml_file import Section, read_mapping, validate
 MAX_PIXELS = 25_000_000
 _UNKNOWN_GREY = 205
 _FINEST = 0.02  # m to which an outline is straightened
+_PLENTY = 2000  # walls; a map that takes more is smoothed, by each of these widths in turn
+_ROUGHNESS = (0.1, 0.2)  # m
 _SPECK = 0.25  # m; a patch of unknown cells this small, with nothing occupied in it, is floor
 
 
@@ -34,19 +37,48 @@ class MapFile(Section):
 
 def import_map(path: Path, radius: float) -> dict[str, Any]:
     """The content of a world file, in the map's frame. It has been checked as a world."""
-    description = validate(MapFile, read_mapping(path), path)
+    description = _description(path)
     occupied, free = _cells(path, description)
     floor, start = _floor_and_start(occupied, free, description, radius, path)
+    outlines = _outlines(floor, description, _FINEST)
+    for roughness in _ROUGHNESS:
+        if sum(map(len, outlines)) > _PLENTY:
+            outlines = _outlines(
+                _without_nooks(floor, roughness / description.resolution), description, roughness / 2
+            )
     walls = [
         {"from": first, "to": second, "height": 1.0}
-        for outline in _outlines(floor, description)
+        for outline in outlines
         for first, second in zip(outline, outline[1:] + outline[:1], strict=True)
+        if first != second
     ]
     if len(walls) > MAX_ITEMS:
         raise InputError(f"{path}: its outline takes {len(walls):,} walls, past the limit of {MAX_ITEMS:,}")
     content = {"walls": walls, "start": [*start, 0.0]}
     World(validate(WorldFile, content, path), path, radius)
     return content
+
+
+def _description(path: Path) -> MapFile:
+    """As `map_server`, it passes over unknown keys, unless one looks like a key that is missing."""
+    content = read_mapping(path)
+    absent = MapFile.model_fields.keys() - content.keys()
+    kept = {
+        key: value
+        for key, value in content.items()
+        if key in MapFile.model_fields or difflib.get_close_matches(str(key), absent, cutoff=0.85)
+    }
+    return validate(MapFile, kept | {"mode": str(kept.get("mode", "trinary")).lower()}, path)
+
+
+def _without_nooks(floor: np.ndarray, width: float) -> np.ndarray:
+    """SLAM leaves streaks of floor where single beams went. This closes those under `width` cells."""
+    side = 2 * round(width / 2) + 1
+    opened = cv2.morphologyEx(
+        floor.astype(np.uint8), cv2.MORPH_OPEN, np.ones((side, side), np.uint8), borderValue=(0,)
+    )
+    regions, _ = ndimage.label(opened)
+    return regions == np.bincount(regions[regions > 0]).argmax()
 
 
 def _cells(path: Path, description: MapFile) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +136,7 @@ def _floor_and_start(
     return rooms == rooms[tuple(cell)], start
 
 
-def _outlines(floor: np.ndarray, description: MapFile) -> list[list[list[float]]]:
+def _outlines(floor: np.ndarray, description: MapFile, tolerance: float) -> list[list[list[float]]]:
     """Closed polygons along the cells' edges, straightened as far as a staircase of cells needs."""
     # On a grid of half cells, whose even points are the cells' corners, a contour runs along their edges.
     fine = np.zeros(2 * np.array(floor.shape) + 1, np.uint8)
@@ -112,7 +144,7 @@ def _outlines(floor: np.ndarray, description: MapFile) -> list[list[list[float]]
     contours, _ = cv2.findContours(cv2.dilate(fine, np.ones((3, 3))), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     half_cell, outlines = description.resolution / 2, []
     for contour in contours:
-        corners = cv2.approxPolyDP(contour, max(2.0, _FINEST / half_cell), closed=True)[:, 0]
+        corners = cv2.approxPolyDP(contour, max(2.0, tolerance / half_cell), closed=True)[:, 0]
         if (
             len(corners) < 4 and np.ptp(contour[:, 0], axis=0).min() <= 8
         ):  # a leg or a thin wall keeps its width

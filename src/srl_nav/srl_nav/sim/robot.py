@@ -6,11 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from srl_nav.geometry.poses import between
 from srl_nav.params.schema import Params
 from srl_nav.sensing.image import IMAGE_HEIGHT, IMAGE_WIDTH
+from srl_nav.sensing.observation import Observation, observe
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sim.collision import follow_arc
-from srl_nav.sim.lidars import as_reported
+from srl_nav.sim.lidars import as_reported, beam_layout, resampled
 from srl_nav.sim.motors import Motors
 from srl_nav.sim.world import World
 from srl_nav.task.actions import SETPOINT_TICK, near_setpoint
@@ -29,9 +31,10 @@ class SimulatedRobot:
     def __init__(self, world: World, params: Params) -> None:
         self._world, self._shapes = world, world.scene.shapes
         self._robot, self._sim, self._task = params.robot, params.sim, params.task
+        self._sees_true_pose = params.sees_true_pose
         self._height, self._width = IMAGE_HEIGHT * self._sim.image_scale, IMAGE_WIDTH * self._sim.image_scale
         self._pixel_noise = noise_table(self._height * self._width * 3, 255 * self._sim.pixel_noise)
-        self._range_noise = noise_table(self._sim.lidar_beams, self._sim.range_noise)
+        self._range_noise = noise_table(max(self._sim.lidar_beams, 360), self._sim.range_noise)
 
     def reset(self, pose: Sequence[float], rng: np.random.Generator) -> None:
         """Put the robot down at rest, with its odometry at zero."""
@@ -40,7 +43,8 @@ class SimulatedRobot:
         self.odom = (0.0, 0.0, 0.0)
         self.velocity = (0.0, 0.0)
         self.crashed = False
-        self.travelled = 0.0
+        self.travelled = self.time = 0.0
+        self.swept_from: np.ndarray | None = None  # by odometry, of the last scan
         self._motors = Motors(
             self._robot.wheel_separation / 2, self._sim.command_delay, self._sim.acceleration
         )
@@ -68,16 +72,27 @@ class SimulatedRobot:
             self._slip = self._rng.normal(0.0, sigma), self._rng.normal(0.0, sigma)
             self._slip_lasts = self._task.step_interval
         self._slip_lasts -= duration
+        self.time += duration
         for velocity, length in self._motors.follow(self._robot.within_limits(speed, turn_rate), duration):
             if not self.crashed:
                 self._roll(velocity, length)
 
     def scan(self) -> RawScan:
         noise = self._range_noise[int(self._rng.random() * NOISE_OFFSETS) :]
-        return as_reported(self._cast(noise), self._sim, self._rng)
+        ideal = self._sim.lidar == "ideal"
+        scan = self._cast(noise) if ideal else self._sweep(noise, *beam_layout(self._sim, self._rng))
+        return as_reported(scan, self._sim, self._rng)
 
     def image(self) -> np.ndarray:
         return self._render(self._pixel_noise[int(self._rng.random() * NOISE_OFFSETS) :])
+
+    def observe(self, whole: bool = True) -> Observation:
+        """The raw readings stay in `sensed`. Only the ground-truth baseline gets the true pose."""
+        self.sensed = image, scan = self.image(), self.scan()
+        seen = observe(image, scan, self.odom, self.swept_from, self._robot if whole else None, self.time)
+        if self._sees_true_pose:
+            seen = seen._replace(true_pose=between(self._world.home, self.pose).astype(np.float32))
+        return seen
 
     def close(self) -> None:
         """End whatever was started for this robot."""
@@ -101,6 +116,10 @@ class SimulatedRobot:
 
     def _cast(self, noise: np.ndarray) -> RawScan:
         raise NotImplementedError
+
+    def _sweep(self, noise: np.ndarray, first: float, increment: float, count: int) -> RawScan:
+        """A real lidar's beams."""
+        return resampled(self._cast(noise), first, increment, count)
 
     def _render(self, noise: np.ndarray) -> np.ndarray:
         raise NotImplementedError

@@ -68,6 +68,46 @@ def cast_lidar(
     return ranges
 
 
+@njit(cache=True, error_model="numpy")
+def cast_moving_lidar(
+    shapes: np.ndarray,
+    x: float,
+    y: float,
+    z: float,
+    yaw: float,
+    shift_x: float,
+    shift_y: float,
+    step: float,
+    count: int,
+    reach: float,
+) -> np.ndarray:
+    """Ranges of beams `step` apart, whose origin moves evenly by the shift from the first to the last."""
+    nearest, angles = np.full(count, _FAR), yaw + step * np.arange(count)
+    rays_x, rays_y, travel = np.cos(angles), np.sin(angles), math.hypot(shift_x, shift_y)
+    for shape in shapes:
+        px, py, dx, dy, radius = shape[X] - x, shape[Y] - y, shape[DX], shape[DY], shape[RADIUS]
+        distance = math.sqrt((px + dx / 2) ** 2 + (py + dy / 2) ** 2)
+        size = radius + math.sqrt(dx * dx + dy * dy) / 2 + travel
+        if shape[HEIGHT] < z or distance - size > reach:
+            continue
+        middle = (math.atan2(py + dy / 2, px + dx / 2) - yaw) % (2 * math.pi)
+        half = math.asin(size / distance) if size < distance else math.pi
+        for centre in (middle - 2 * math.pi, middle, middle + 2 * math.pi):
+            for beam in range(
+                max(0, math.ceil((centre - half) / step)), min(count, int((centre + half) // step) + 1)
+            ):
+                qx, qy = px - shift_x * beam / count, py - shift_y * beam / count
+                if radius == 0:
+                    nearest[beam] = min(
+                        nearest[beam], _hit_face(qx, qy, dx, dy, rays_x[beam], rays_y[beam])[0]
+                    )
+                else:
+                    nearest[beam] = min(
+                        nearest[beam], _hit_cylinder(qx, qy, radius, rays_x[beam], rays_y[beam])[0]
+                    )
+    return np.where(nearest > reach, np.inf, nearest).astype(np.float32)
+
+
 @njit(cache=True, error_model="numpy", fastmath=True)
 def render_camera(
     shapes: np.ndarray,
@@ -89,6 +129,7 @@ def render_camera(
     horizon = min(max(height / 2 + focal * math.tan(pitch), 1.0), height - 1.0)  # good for a small tilt
     cos, sin = math.cos(yaw), math.sin(yaw)
     shapes = _in_view(shapes, x, y, cos, sin, math.tan(fov / 2))
+    tallest = shapes[:, HEIGHT].max() if len(shapes) else 0.0
     # Each row holds its difference from the row above, so a plain stretch costs the same however tall.
     changes = np.zeros((height + 2, width * 3), np.float32)
     for column in range(width):
@@ -110,6 +151,8 @@ def render_camera(
                     first = int(shapes[hit, TEXELS]) + rows * min(int(across * columns), columns - 1)
                     _paint(changes, 3 * column, texels, first, rows, max(top, 0.0), painted, top, base)
                     painted = top
+                if tallest > z and shapes[hit, HEIGHT] == tallest:  # it hides all that lies behind
+                    break
             if painted > horizon:
                 _paint(changes, 3 * column, texels, _FLOOR, 1, horizon, painted, 0.0, 1.0)
             if painted > 0:

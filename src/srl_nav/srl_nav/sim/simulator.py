@@ -1,10 +1,12 @@
 """The built-in simulator: exact arcs and ray casting."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
+from srl_nav.geometry.poses import between, from_frame, wrap
 from srl_nav.params.schema import Params
 from srl_nav.params.sim import SimParams
 from srl_nav.sensing.scan import MIN_RANGE, RawScan
@@ -12,7 +14,7 @@ from srl_nav.sim.collision import follow_arc, sweep
 from srl_nav.sim.randomisation import REDRAW_EVERY, draw_conditions
 from srl_nav.sim.robot import SimulatedRobot
 from srl_nav.sim.scene import build_backdrop
-from srl_nav.sim.sensors import cast_lidar, render_camera
+from srl_nav.sim.sensors import cast_lidar, cast_moving_lidar, render_camera
 from srl_nav.sim.world import World
 
 
@@ -32,6 +34,7 @@ class Simulator(SimulatedRobot):
             drawn = draw_conditions(self._configured, self._weather) if self._randomise else self._configured
             self._adopt(drawn, self._weather)
         super().reset(pose, rng)
+        self._trail = deque([(0.0, *self.pose, *self.odom)])  # time, pose and odometry over the last sweep
 
     def _adopt(self, conditions: SimParams, rng: np.random.Generator) -> None:
         self._sim, self._conditions_last = conditions, REDRAW_EVERY
@@ -50,7 +53,31 @@ class Simulator(SimulatedRobot):
         robot, reach = self._robot, self._sim.lidar_range
         mount = *self._ahead(robot.lidar_x), robot.lidar_z, self.pose[2]
         ranges = cast_lidar(self._shapes, *mount, self._beams, noise, MIN_RANGE, reach)
-        return RawScan(ranges, 0.0, self._increment, reach)
+        return RawScan(ranges, 0.0, float(np.float32(self._increment)), reach)  # as a message would carry it
+
+    def _roll(self, velocity: tuple[float, float], duration: float) -> None:
+        super()._roll(velocity, duration)
+        if self._sim.lidar != "ideal":
+            trail, now = self._trail, self._trail[-1][0] + duration
+            trail.append((now, *self.pose, *self.odom))
+            while trail[1][0] < now - self._sim.scan_period:
+                trail.popleft()
+
+    def _sweep(self, noise: np.ndarray, first: float, increment: float, count: int) -> RawScan:
+        """Beam 0 is the newest, as TurtleBot3's drivers have it."""
+        period, robot = self._sim.scan_period, self._robot
+        older, newer = np.array([self._trail[0], self._trail[min(1, len(self._trail) - 1)]])
+        change = newer - older
+        change[[3, 6]] = wrap(change[[3, 6]])
+        began = older + change * max(self._trail[-1][0] - period - older[0], 0.0) / max(change[0], 1e-9)
+        self.swept_from = between(self.odom, began[4:])
+        mount = *self._ahead(robot.lidar_x), robot.lidar_z, self.pose[2] + first
+        x, y = from_frame(began[1:4], (robot.lidar_x, 0.0)).tolist()
+        shift, turn = (x - mount[0], y - mount[1]), math.remainder(began[3] - self.pose[2], math.tau)
+        ranges = cast_moving_lidar(
+            self._shapes, *mount, *shift, increment + turn / count, count, self._sim.lidar_range
+        )
+        return RawScan(ranges + noise[:count], first, increment, time_increment=period / count)
 
     def _render(self, noise: np.ndarray) -> np.ndarray:
         robot, sim = self._robot, self._sim

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from srl_nav.sim.world_file import MAX_SPAN, WorldFile
 from srl_nav.yaml_file import find_file, read_mapping, to_yaml, validate
 
 _MAX_PICTURE_SIDE = 1024
+_TRIP_GAP = 0.6  # m
 
 
 def world_name(world: str | Path) -> str:
@@ -43,6 +45,11 @@ class World:
         if layout.goal is not None:
             self.require_reachable(layout.goal, f"{path}: goal")
 
+    @cached_property
+    def trip_space(self) -> FreeSpace:
+        """Where scored trips start and end."""
+        return FreeSpace(self.scene.shapes, self.bounds, self.home, self._radius, _TRIP_GAP)
+
     def require_clear(self, point: Sequence[float], what: str) -> None:
         """Refuse a position at which the robot would already have crashed."""
         x, y = float(point[0]), float(point[1])
@@ -67,16 +74,18 @@ class World:
         rng: np.random.Generator,
         start: Placement | Sequence[float],
         goal: Placement | Sequence[float],
+        for_trip: bool = False,
     ) -> tuple[tuple[float, ...], tuple[float, ...]]:
         """An episode's start pose and goal, each given or left to the world or to chance."""
         pose = self.home if start == "fixed" else None if isinstance(start, str) else tuple(start)
         target = self.layout.goal if goal == "fixed" else None if isinstance(goal, str) else tuple(goal)
         if goal == "fixed" and target is None:
             raise InputError(f"{self.path}: goal: missing, and the task has a fixed goal")
+        space = self.trip_space if for_trip else self.free_space
         try:
             if pose is None:
-                pose = (*self.free_space.random_place(rng, target), rng.uniform(-math.pi, math.pi))
-            return pose, target or self.free_space.random_place(rng, pose)
+                pose = (*space.random_place(rng, target), rng.uniform(-math.pi, math.pi))
+            return pose, target or space.random_place(rng, pose)
         except InputError as error:
             raise InputError(f"{self.path}: walls: {error}") from None
 

@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from srl_nav.yaml_file import Section
 
-MAX_SPAN = 50.0
-MAX_ITEMS = 2000
+MAX_SPAN = 150.0
+MAX_ITEMS = 10_000
 
 
 def _colour(value: Any) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from srl_nav.errors import InputError
 from srl_nav.params.loading import from_flat, to_flat
@@ -13,7 +14,12 @@ from srl_nav.params.schema import Params
 FORMAT_VERSION = 2
 
 # What format 1 runs get for the keys that came later. It is not the schema's default, which may change.
-_ADDED_IN_2: dict[str, Any] = {}
+_ADDED_IN_2 = {
+    "navigation.margin": 0.02,
+    "navigation.latency": 0.1,
+    "navigation.patience": 20.0,
+    "navigation.search_time": 60.0,
+}
 
 
 def known_version(header: Any, source: str | Path) -> int:
@@ -38,12 +44,37 @@ def stored_params(values: Mapping[str, Any], version: int, source: str | Path) -
 
 def stored_arrays(arrays: Mapping[str, np.ndarray], params: Params, version: int) -> dict[str, np.ndarray]:
     """A model's arrays."""
-    return _named(arrays, params) if version == 1 else dict(arrays)
+    if version > 1:
+        return dict(arrays)
+    named = _named(arrays, params)
+    return _with_map(named) if "room.sums" in named else named
+
+
+def _with_map(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A format 1 room model kept no keyframes, so its surfaces and floor become the map's given part."""
+    sums, origin = arrays.pop("room.sums"), arrays.pop("room.origin")
+    hits, passes = sums[..., 0], sums[..., 6]
+    most_nearby = sliding_window_view(np.pad(hits, 1), (3, 3)).max(axis=(2, 3))
+    surface = sums[(hits > 0.1 * passes) & (hits >= 0.08 * most_nearby)]
+    result = {
+        "map.given_surface": origin + surface[:, 1:3] / surface[:, :1],
+        "map.given_floor": origin + 0.05 * np.argwhere(passes > 0),
+        "map.calibration": arrays.pop("calibration", np.eye(2)),
+        "map.poses": np.zeros((0, 3)),
+        "map.edges": np.zeros((0, 14)),
+        "map.rays": np.zeros((0, 3), np.float32),
+        "map.ray_counts": np.zeros(0, np.int32),
+    }
+    if (
+        "q.hidden0.kernel" in arrays
+    ):  # its first six inputs were the pose and the goal, scaled to matter little
+        arrays["q.hidden0.kernel"] = arrays["q.hidden0.kernel"][6:]
+    return result | {name.replace("encoder.", "regressor."): array for name, array in arrays.items()}
 
 
 def _named(arrays: Mapping[str, np.ndarray], params: Params) -> dict[str, np.ndarray]:
     """Format 1 numbered the weights, in the order in which Keras 3.12 listed them."""
-    hidden = params.practice.hidden if params.practises else params.policy.hidden
+    hidden = params.practice.hidden if params.recipe == "default" else params.policy.hidden
     layers = {"encoder": _encoder_layers(params), "q": [*(f"hidden{n}" for n in range(len(hidden))), "out"]}
     names: dict[str, str] = {}
     for network, order in layers.items():

@@ -4,7 +4,8 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -47,6 +48,15 @@ class Model:
     def is_finite(self) -> bool:
         return all(np.isfinite(array).all() for array in self.arrays.values())
 
+    @contextmanager
+    def being_read(self) -> Iterator[None]:
+        """Words whatever the arrays make a reader raise."""
+        try:
+            yield
+        except (KeyError, ValueError, IndexError, TypeError, FitError) as error:
+            cause = " ".join(str(error).split())
+            raise InputError(f"model {self.id}: its arrays do not fit its parameters: {cause}") from None
+
     def to_bytes(self) -> bytes:
         if not self.is_finite:
             raise FitError("training gave weights that are not finite; the last good model is kept")
@@ -70,7 +80,8 @@ class Model:
         params = stored_params(values, version, source)
         if not numeric or not cls(params, arrays).is_finite:
             raise InputError(f"{source}: damaged: its weights are not all finite numbers")
-        return cls(params, stored_arrays(arrays, params, version))
+        with cls(params, arrays).being_read():
+            return cls(params, stored_arrays(arrays, params, version))
 
     def save(self, path: Path) -> None:
         write_atomically(path, self.to_bytes())

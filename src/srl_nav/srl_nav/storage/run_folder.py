@@ -13,7 +13,6 @@ from typing import Any, Protocol
 
 import numpy as np
 
-import srl_nav
 from srl_nav.errors import InputError
 from srl_nav.params.loading import params_to_yaml, read_values
 from srl_nav.params.schema import Params
@@ -21,6 +20,7 @@ from srl_nav.storage.atomic import lock_folder, write_arrays, write_atomically
 from srl_nav.storage.migrations import FORMAT_VERSION, known_version, stored_params
 from srl_nav.storage.model import Model
 from srl_nav.storage.tables import write_csv
+from srl_nav.version import __version__
 
 _VERSIONED = ("tensorflow", "keras", "numpy", "numba", "gymnasium")
 
@@ -46,7 +46,7 @@ class Run:
     ) -> "Run":
         """Make the folder, which appears complete or not at all. One that holds anything is refused."""
         require_unused(path)
-        versions = {"srl_nav": srl_nav.__version__, "python": platform.python_version()}
+        versions = {"srl_nav": __version__, "python": platform.python_version()}
         manifest = {
             "format_version": FORMAT_VERSION,
             "status": "training",

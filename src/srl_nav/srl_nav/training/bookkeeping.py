@@ -16,6 +16,7 @@ from srl_nav.storage.checkpoint import (
     under,
     unpacked,
 )
+from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
 from srl_nav.training.curves import Curves
 from srl_nav.training.learners.base import Learner
@@ -27,13 +28,14 @@ class Training:
     """The run must be locked."""
 
     def __init__(
-        self, learner: Learner, run: Run, check: Callable[[], dict[str, float]] | None = None
+        self, learner: Learner, run: Run, check: Callable[[Model], dict[str, float]] | None = None
     ) -> None:
         """`check` scores the agent. Its result is logged and never reaches the learner."""
         self.learner, self.run, self._check = learner, run, check
         self.episodes: list[dict[str, Any]] = []
         self.checks: list[dict[str, Any]] = []
         self.steps_in_episode, self._return = 0, 0.0
+        self.status = ""  # the driver's own word on its progress
         self._poses: list[np.ndarray] = []
         self._curves = Curves(run.path / "tensorboard")
         self._save_due = time.monotonic() + learner.params.training.save_every
@@ -53,8 +55,8 @@ class Training:
     @property
     def share_done(self) -> float:
         limits = self.learner.params.training
-        spent = ((self.learner.steps, limits.steps), (len(self.episodes), limits.episodes))
-        return max(used / limit for used, limit in spent if limit)
+        spent = ((self.learner.steps, self.learner.params.step_limit), (len(self.episodes), limits.episodes))
+        return max([float(self.learner.has_enough), *(used / limit for used, limit in spent if limit)])
 
     @property
     def next_episode(self) -> int:
@@ -82,15 +84,19 @@ class Training:
         refitted = len(learner.fits) > fits
         if refitted:
             self._curves.add("fit", learner.steps, learner.fits[-1])
-        if refitted if learner.params.practises else ended and len(self.episodes) % settings.check_every == 0:
+        if (
+            refitted
+            if learner.saves_mid_episode
+            else ended and len(self.episodes) % settings.check_every == 0
+        ):
             self._make_check()
         # An exploring drive can be repeated up to any step; an episode that Q learned in cannot.
-        if (ended or learner.params.practises) and (refitted or time.monotonic() > self._save_due):
+        if (ended or learner.saves_mid_episode) and (refitted or time.monotonic() > self._save_due):
             self.save()
 
     def finish(self) -> None:
         fits = len(self.learner.fits)
-        if self.learner.params.practises:  # the last fit is long, and the drive took robot time
+        if self.learner.saves_mid_episode:  # the last fit is long, and the drive took robot time
             self.save()
         self.learner.finish()
         for fit in self.learner.fits[fits:]:
@@ -124,8 +130,8 @@ class Training:
 
     def _write_results(self, with_model: bool) -> None:
         learner, run = self.learner, self.run
-        if with_model and (learner.ready or not learner.params.practises):
-            run.save_model(learner.result())
+        if with_model and (model := learner.result()):
+            run.save_model(model)
         for name, rows in (("episodes", self.episodes), ("checks", self.checks), ("fits", learner.fits)):
             run.write_table(name, rows)
         run.note(steps=learner.steps, episodes=len(self.episodes))
@@ -141,6 +147,8 @@ class Training:
 
     def _make_check(self) -> None:
         checked = self.checks and self.checks[-1]["step"] == self.learner.steps
-        if self._check and self.learner.ready and not checked:
-            self.checks.append({"episode": len(self.episodes), "step": self.learner.steps, **self._check()})
+        if self._check and self.learner.ready and not checked and (model := self.learner.result()):
+            self.checks.append(
+                {"episode": len(self.episodes), "step": self.learner.steps, **self._check(model)}
+            )
             self._curves.add("check", self.learner.steps, self.checks[-1])

@@ -5,8 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from srl_nav.networks import tf
-
 _COUNTERS = ("episode", "episodes", "step", "total_steps")
 
 
@@ -18,6 +16,8 @@ class Curves:
         self._writer: Any = None
 
     def add(self, group: str, step: int, row: Mapping[str, Any]) -> None:
+        from srl_nav.networks import tf  # here, since driving imports this package and needs no TensorFlow
+
         with suppress(tf.errors.OpError):
             self._writer = self._writer or tf.summary.create_file_writer(str(self._folder), flush_millis=2000)
             with self._writer.as_default(step):
@@ -26,6 +26,8 @@ class Curves:
                         tf.summary.scalar(f"{group}/{name}", value)
 
     def close(self) -> None:
-        with suppress(tf.errors.OpError):
-            if self._writer:
+        if self._writer:
+            from srl_nav.networks import tf
+
+            with suppress(tf.errors.OpError):
                 self._writer.close()

@@ -3,26 +3,26 @@
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from srl_nav.errors import InputError, SimulatorError, SrlNavError
+from srl_nav.evaluation.rollout import SteppedEpisode, rollout
 from srl_nav.evaluation.trial import summarise
-from srl_nav.evaluation.trials import run_trials
 from srl_nav.experience.transition import Transition
 from srl_nav.navigation.agent import Agent
-from srl_nav.params.schema import Params
-from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import NavigationEnv, SimulatorName
 from srl_nav.sim.world import World, load_world
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
+from srl_nav.task.decision import Decision
 from srl_nav.task.episode import Episode
 from srl_nav.task.seeds import Purpose, episode_seed
 from srl_nav.training.bookkeeping import Training
-from srl_nav.training.learners.base import Progress, no_progress
-from srl_nav.training.recipes import build_explorer, build_learner
+from srl_nav.training.learners.base import Learner, Progress, no_progress
+from srl_nav.training.recipe import Recipe
 from srl_nav.training.transfer import require_transferable
 
 OnStep = Callable[[Training], None]
@@ -30,7 +30,7 @@ OnStep = Callable[[Training], None]
 
 def train(
     world: World,
-    params: Params,
+    recipe: Recipe,
     out: Path,
     on_step: OnStep = lambda training: None,
     on_fit: Progress = no_progress,
@@ -39,17 +39,19 @@ def train(
 ) -> Run:
     """Train into a new run folder, from nothing or from the weights of `start`."""
     # What cannot work fails before anything is written.
-    Episode(params.task, world.place(np.random.default_rng(0), params.task.start, params.task.goal)[1], 1.0)
-    require_transferable(start, params)
-    with closing(_training_env(world, params, sim)) as env:
-        learner = build_learner(params, on_fit)
-        run = Run.create(out, params, world, sim, start)
+    task = recipe.params.task
+    Episode(task, world.place(np.random.default_rng(0), task.start, task.goal)[1], 1.0)
+    require_transferable(start, recipe.params)
+    with closing(_training_env(world, recipe, sim)) as env:
+        learner = recipe.learner(on_fit)
+        run = Run.create(out, recipe.params, world, sim, start)
         with run.locked():
-            return _train(Training(learner, run, _checker(learner.result, env)), env, on_step, print)
+            return _train(recipe, learner, run, env, on_step, print)
 
 
 def resume(
     run: Run,
+    recipe: Recipe,
     on_step: OnStep = lambda training: None,
     on_fit: Progress = no_progress,
     say: Callable[[str], None] = print,
@@ -62,40 +64,36 @@ def resume(
             raise InputError(
                 f"{run.path}: it is learning on a robot; go on with remote.launch.py resume:=true"
             )
-        params = run.load_params()
-        world = load_world(run.world_file, params.robot.radius)
-        with closing(_training_env(world, params, run.simulator)) as env:
-            learner = build_learner(params, on_fit)
-            return _train(Training(learner, run, _checker(learner.result, env)), env, on_step, say)
+        world = load_world(run.world_file, recipe.params.robot.radius)
+        with closing(_training_env(world, recipe, run.simulator)) as env:
+            return _train(recipe, recipe.learner(on_fit), run, env, on_step, say)
 
 
-def _training_env(world: World, params: Params, sim: SimulatorName) -> NavigationEnv:
-    return NavigationEnv(world, params, roam=params.practises, sim=sim, randomise=True)
+def _training_env(world: World, recipe: Recipe, sim: SimulatorName) -> NavigationEnv:
+    return NavigationEnv(world, recipe.params, roam=recipe.makes_map, sim=sim, randomise=True)
 
 
-def _checker(result: Callable[[], Model], env: NavigationEnv) -> Callable[[], dict[str, float]] | None:
-    params = env.params
-    if not params.training.check_episodes:
-        return None
-    agent = Agent.blank(params)
-    trials = partial(run_trials, agent, env.world, params, params.training.check_episodes, 0, Purpose.CHECK)
-
-    def check() -> dict[str, float]:
-        agent.load(result())
-        return summarise(trials(sim=env.sim))
-
-    return check
-
-
-def _train(training: Training, env: NavigationEnv, on_step: OnStep, say: Callable[[str], None]) -> Run:
+def _train(
+    recipe: Recipe,
+    learner: Learner,
+    run: Run,
+    env: NavigationEnv,
+    on_step: OnStep,
+    say: Callable[[str], None],
+) -> Run:
     """The run is saved however training ends."""
+    agent: Agent | None = None
+
+    def check(model: Model) -> dict[str, float]:
+        nonlocal agent
+        agent = recipe.agent(model, agent)
+        return summarise(list(recipe.trials(agent, env.world, episodes, 0, Purpose.CHECK, env.sim)))
+
+    episodes = recipe.params.training.check_episodes
+    training = Training(learner, run, check if episodes else None)
     training.begin(say)
     try:
-        repeats = env.sim == "builtin" and env.params.practises
-        episode = len(training.episodes) if repeats else training.next_episode
-        while training.share_done < 1:
-            _run_episode(env, training, episode, on_step)
-            episode += 1
+        _drive(recipe, training, env, on_step)
         training.finish()
     except KeyboardInterrupt:
         training.close("interrupted")
@@ -103,30 +101,40 @@ def _train(training: Training, env: NavigationEnv, on_step: OnStep, say: Callabl
     except SimulatorError as error:
         training.save()
         training.close("interrupted")
-        raise SimulatorError(f"{error}. {training.run.path} is saved; go on with --resume") from None
+        raise SimulatorError(f"{error}. {run.path} is saved; go on with --resume") from None
     except SrlNavError as error:
         training.close("failed", str(error))
         raise
-    return training.run
+    return run
 
 
-def _run_episode(env: NavigationEnv, training: Training, episode: int, on_step: OnStep) -> None:
-    learner = training.learner
+def _drive(recipe: Recipe, training: Training, env: NavigationEnv, on_step: OnStep) -> None:
+    learner, driver = training.learner, recipe.driver()
+
+    def decide(running: list[SteppedEpisode]) -> list[Decision]:
+        seen, goal = running[0].observation, running[0].goal
+        return [driver.step(seen, partial(learner.greedy, seen, goal) if learner.ready else None)]
+
     # A resumed drive is driven again up to its checkpoint, which restores the simulator and the explorer.
-    known_steps = training.steps_in_episode if episode == len(training.episodes) else 0
-    agent, explorer = learner.agent, build_explorer(learner.params, episode)
-    obs, _ = env.reset(seed=episode_seed(Purpose.TRAINING, learner.params.training.seed, episode))
-    agent.reset()
-    observation, goal = Observation.from_dict(obs), obs["goal"]
-    step, outcome = 0, None
-    while outcome is None and training.share_done < 1:
-        action = explorer.explore(observation.scan, observation.odom, learner.ready)
-        if action is None:
-            action = learner.greedy(observation, goal)
-        obs, reward, _, _, info = env.step(agent.command(action))
-        following, outcome = Observation.from_dict(obs), info.get("outcome")
-        if step >= known_steps:
-            transition = Transition(episode, step, observation, goal, action, reward, following, outcome)
-            training.observe(transition, info["pose"])
+    unbroken = all(row["outcome"] != "unfinished" for row in training.episodes)
+    repeats = env.sim == "builtin" and learner.can_repeat and unbroken
+    known_steps = learner.steps if repeats else 0
+    for number in count(0 if repeats else training.next_episode):
+        if training.share_done >= 1:
+            return
+        episode = SteppedEpisode(env, episode_seed(Purpose.TRAINING, recipe.params.training.seed, number))
+        driver.begin(number, at_home=True)
+        for step, (_, seen, decision) in enumerate(rollout([episode], decide)):
+            if (known_steps := known_steps - 1) >= 0:
+                continue
+            following, outcome = episode.observation, episode.outcome or None
+            training.status = decision.reason
+            training.observe(
+                Transition(
+                    number, step, seen, episode.goal, decision.action, episode.reward, following, outcome
+                ),
+                episode.pose,
+            )
             on_step(training)
-        observation, step = following, step + 1
+            if training.share_done >= 1:
+                return

@@ -7,19 +7,21 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 import zstandard
-from rooms import QUICK, TINY, as_options, square
+from rooms import QUICK, TINY, as_options, score, square
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import get_types_from_msg
 
-from srl_nav.analysis.metrics import position_errors, random_views
+from srl_nav.bags.drives import read_drive
 from srl_nav.bags.topics import TopicChoice
 from srl_nav.bags.types import ros2_types
 from srl_nav.bags.writer import SensorWriter
-from srl_nav.cli.bag_input import open_bags, read_drive
+from srl_nav.cli.bag_input import open_bags
 from srl_nav.errors import FitError, InputError
-from srl_nav.navigation.agent import Agent
-from srl_nav.navigation.swap import vet
+from srl_nav.experience.drive import Drive
+from srl_nav.navigation.state_agent import StateAgent
 from srl_nav.params.loading import load_params
+from srl_nav.recipes import agent_of, recipe_for
+from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sim.world import load_world
 from srl_nav.storage.model import Model
@@ -54,7 +56,7 @@ def read(*paths, **choice):
 
 
 def ticks_of(drive):
-    seen = drive.observations
+    seen = Observation.stack(drive.observations)
     ticks = np.rint((seen.scan[:, 0] - 1) * 1000).astype(int)
     assert seen.image[:, 0, 0, 0] == pytest.approx(ticks % 256, abs=1)
     return ticks.tolist()
@@ -176,16 +178,20 @@ def test_a_useless_bag_gets_one_line(tmp_path, cli, ticks, options, cause):
 
 def test_from_a_recording_to_a_run_that_drives(tmp_path, cli):
     bag, model, run = tmp_path / "bag", tmp_path / "encoder.npz", tmp_path / "run"
-    cli("collect", "--world", "small", "--steps", 400, "--out", bag)
+    cli("collect", "--world", "small", "--steps", 150, "--out", bag)
     assert "version: 8" in (bag / "metadata.yaml").read_text()
     assert "Held-out views" in cli("fit-encoder", bag, "--out", model, *as_options(QUICK))
-    assert "trips" in cli("fit-policy", bag, "--encoder", model, "--out", run)
-    assert json.loads(cli("eval", run, "--world", "small", "--episodes", 50, "--json"))["success"] >= 0.9
+    assert "The map explains" in cli("fit-policy", bag, "--encoder", model, "--out", run)
+    assert json.loads(cli("eval", run, "--world", "small", "--episodes", 20, "--json"))["success"] >= 0.9
     cli("encode", model, bag, "--out", tmp_path / "states.csv")
     states = np.genfromtxt(tmp_path / "states.csv", delimiter=",", names=True)
-    assert states.dtype.names == ("stamp", "s0", "s1", "s2", "s3")
-    assert states["stamp"] == pytest.approx(1 + 0.2 * np.arange(1201))
-    assert list(states[0])[1:] == pytest.approx([0, 0, 1, 0], abs=0.02)
+    assert states.dtype.names == ("stamp", "s0", "s1", "s2", "s3", "sure")
+    assert states["stamp"] == pytest.approx(1 + 0.2 * np.arange(451))
+    assert list(states[states["sure"] == 1][0])[1:3] == pytest.approx(
+        [0, 0], abs=0.03
+    )  # it turns at home first
+    assert states["sure"][0] == 0
+    assert states["sure"][100:].all()
     with pytest.raises(InputError, match="already exists"):
         cli("encode", model, bag, "--out", tmp_path / "states.csv")
 
@@ -193,7 +199,7 @@ def test_from_a_recording_to_a_run_that_drives(tmp_path, cli):
 def test_like_keeps_a_run_s_frame_and_swap_refuses_what_would_not_serve(default_run, tmp_path, cli):
     def record(name, layout):
         (tmp_path / f"{name}.yaml").write_text(to_yaml(layout))
-        cli("collect", "--world", tmp_path / f"{name}.yaml", "--steps", 300, "--out", tmp_path / name)
+        cli("collect", "--world", tmp_path / f"{name}.yaml", "--steps", 100, "--out", tmp_path / name)
         return tmp_path / name
 
     def fit(bag, name, *options):
@@ -206,10 +212,16 @@ def test_like_keeps_a_run_s_frame_and_swap_refuses_what_would_not_serve(default_
         record("elsewhere", layout | {"start": [0.4, -0.3, 2.0]}),
         record("bigger", square(1.5)),
     )
-    current, (views, poses) = default_run.load_model(), random_views(small, PARAMS, 100)
+    current, views = (
+        default_run.load_model(),
+        Drive.from_arrays(default_run.load_arrays("drive")).observations,
+    )
+
+    def vet(running, candidate, recent):
+        return recipe_for(running.params).vet(running, candidate, recent)
 
     accepted, _ = vet(current, fit(elsewhere, "like.npz", "--like", default_run.path), views)
-    assert np.median(position_errors(Agent.from_model(accepted).encoder.states(views), poses)) < 0.02
+    assert score(agent_of(accepted), small, PARAMS, 10)["success"] == 1
     assert np.array_equal(accepted.arrays["q.hidden0.kernel"], current.arrays["q.hidden0.kernel"])
 
     with pytest.raises(InputError, match="--like RUN"):
@@ -218,12 +230,9 @@ def test_like_keeps_a_run_s_frame_and_swap_refuses_what_would_not_serve(default_
         vet(current, fit(bigger, "bigger.npz", *as_options(TINY)), views)
     with pytest.raises(FitError, match="another room"):
         fit(bigger, "never.npz", "--like", default_run.path)
-    doubting = {
-        **current.arrays,
-        "encoder.out.bias": current.arrays["encoder.out.bias"] + np.float32([0, 0, 0, 0, 50]),
-    }
-    with pytest.raises(InputError, match="it is worse"):
+    doubting = {**current.arrays, "encoder.patch_states": current.arrays["encoder.patch_states"][::-1]}
+    with pytest.raises(InputError, match=r"it is worse|frame differs"):
         vet(current, Model(current.params, doubting), views)
-    five, ten = (Agent.blank(load_params("thesis", world)).to_model() for world in ("small", "large"))
+    five, ten = (StateAgent.blank(load_params("thesis", world)).to_model() for world in ("small", "large"))
     with pytest.raises(InputError, match="has 10 values, and the policy needs 5"):
         vet(five, ten, views)

@@ -3,14 +3,13 @@ import subprocess
 
 import numpy as np
 import pytest
-from rooms import BRIEF, COMMAND, TINY, as_options, square, train_briefly
+from rooms import BRIEF, COMMAND, TINY, as_options, resume, square, train, train_briefly
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from srl_nav.errors import FitError, InputError
 from srl_nav.params.loading import load_params
 from srl_nav.sim.world import load_world
 from srl_nav.storage.run_folder import Run
-from srl_nav.training import loop
 from srl_nav.yaml_file import to_yaml
 
 OFTEN = {
@@ -28,7 +27,7 @@ class Killed(BaseException):
 def kill_at(step):
     def on_step(training):
         if training.learner.steps == step:
-            training.save() if training.learner.params.practises else None
+            training.save() if training.learner.saves_mid_episode else None
             raise Killed
 
     return on_step
@@ -64,11 +63,15 @@ def test_a_killed_run_ends_as_an_unbroken_one(unbroken, killed, cli):
 
 
 def test_a_drive_killed_between_two_fits_ends_as_an_unbroken_one(tmp_path):
-    settings = TINY | {"motion.refit_every": 150, "sim.randomise": "light,background,wheels,delay"}
+    settings = TINY | {
+        "training.steps": 140,
+        "motion.refit_every": 100,
+        "sim.randomise": "light,background,wheels,delay",
+    }
     world, params = load_world("small", 0.24), load_params(overrides=settings)
     with pytest.raises(Killed):
-        loop.train(world, params, tmp_path / "killed", kill_at(170))
-    resumed, whole = loop.resume(Run.open(tmp_path / "killed")), loop.train(world, params, tmp_path / "whole")
+        train(world, params, tmp_path / "killed", kill_at(120))
+    resumed, whole = resume(Run.open(tmp_path / "killed")), train(world, params, tmp_path / "whole")
     assert resumed.load_model().id == whole.load_model().id
 
 
@@ -77,7 +80,7 @@ def test_a_damaged_checkpoint_is_named_and_the_one_before_serves(unbroken, kille
     content = bytearray(newest.read_bytes())
     content[len(content) // 2] ^= 1
     newest.write_bytes(content)
-    assert loop.resume(killed, say=said.append).load_model().id == unbroken.load_model().id
+    assert resume(killed, say=said.append).load_model().id == unbroken.load_model().id
     assert "checkpoint.npz is damaged" in said[0]
 
 
@@ -86,7 +89,7 @@ def test_with_no_whole_checkpoint_nothing_is_overwritten(killed):
     for file in killed.path.glob("checkpoint*"):
         file.write_bytes(b"")
     with pytest.raises(InputError, match="damaged"):
-        loop.resume(killed)
+        resume(killed)
     assert killed.load_model().id == before
 
 
@@ -96,7 +99,7 @@ def test_a_full_disk_is_named_and_the_run_goes_on_later(unbroken, killed):
     assert said.endswith("checkpoint.npz: cannot be written: File too large\n")
     assert "Traceback" not in said
     assert not list(killed.path.glob(".*"))
-    assert loop.resume(killed).load_model().id == unbroken.load_model().id
+    assert resume(killed).load_model().id == unbroken.load_model().id
 
 
 def test_a_loss_that_is_not_finite_keeps_the_last_model(killed):
@@ -105,7 +108,7 @@ def test_a_loss_that_is_not_finite_keeps_the_last_model(killed):
 
     before = killed.load_model().id
     with pytest.raises(FitError, match="not finite"):
-        loop.resume(killed, spoil)
+        resume(killed, spoil)
     assert killed.load_model().id == before
 
 

@@ -5,29 +5,25 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from rooms import train_briefly
+from rooms import score, train, train_briefly
 
 import srl_nav
 from srl_nav.errors import FitError, InputError
-from srl_nav.evaluation.trial import summarise
-from srl_nav.evaluation.trials import run_trials
-from srl_nav.navigation.agent import Agent
+from srl_nav.navigation.state_agent import StateAgent
 from srl_nav.params.loading import load_params
+from srl_nav.recipes import agent_of
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.world import load_world
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
-from srl_nav.training.loop import train
 
 
 def test_a_small_task_is_really_learned(tmp_path):
     settings = {"representation.method": "ground_truth", "practice.enabled": False, "training.steps": 3000}
     params = load_params(overrides=settings | {"task.goal": "fixed", "training.check_episodes": 0})
     world = load_world("small", 0.24)
-    untrained = summarise(run_trials(Agent.blank(params), world, params, 50))["success"]
-    trained = summarise(
-        run_trials(srl_nav.load_agent(train(world, params, tmp_path / "run").path), world, params, 50)
-    )
+    untrained = score(StateAgent.blank(params), world, params, 50)["success"]
+    trained = score(srl_nav.load_agent(train(world, params, tmp_path / "run").path), world, params, 50)
     assert untrained < 0.2 < 0.8 < trained["success"]
 
 
@@ -61,7 +57,7 @@ def test_variants_train_and_a_saved_agent_acts_the_same(tmp_path, settings, enco
         obs, _ = env.reset(seed=seed)
         assert np.array_equal(loaded.encode(obs), live[0].encode(obs))
         assert np.array_equal(loaded.act(obs), live[0].act(obs))
-    initial = Agent.blank(run.load_params()).to_model().arrays["encoder.out.kernel"]
+    initial = StateAgent.blank(run.load_params()).to_model().arrays["encoder.out.kernel"]
     assert np.array_equal(initial, run.load_model().arrays["encoder.out.kernel"]) != encoder_learns
 
 
@@ -114,7 +110,7 @@ def test_damaged_foreign_and_newer_files_are_refused(default_run, tmp_path):
     with pytest.raises(FitError, match="not finite"):
         Model(model.params, {"q.hidden0.kernel": np.array([np.nan])}).save(tmp_path / "model.npz")
     with pytest.raises(InputError, match="do not fit"):
-        Agent.from_model(Model(model.params, {**model.arrays, "q.hidden0.kernel": np.zeros(3)}))
+        agent_of(Model(model.params, {**model.arrays, "q.hidden0.kernel": np.zeros(3)}))
     (tmp_path / "run.json").write_text('{"format_version": 99}')
     with pytest.raises(InputError, match="99 is newer"):
         srl_nav.load_agent(tmp_path)

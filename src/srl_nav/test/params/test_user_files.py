@@ -32,7 +32,7 @@ HEAD = "/**:\n  ros__parameters:\n"
         ("start:", "goal: [0, 0.5]\nstart:", 'line 9: found duplicate key "goal"'),
         ("start: [0, 0, 0]", "start: !!python/object/apply:os.getcwd []", "line 7: could not determine"),
         ("start: [0, 0, 0]", "start: " + 5000 * "[", ""),
-        ("start:", 300_000 * "#\n" + "start:", "larger than the limit"),
+        ("start:", 1_100_000 * "#\n" + "start:", "larger than the limit"),
     ],
     ids=lambda value: value[:30],
 )

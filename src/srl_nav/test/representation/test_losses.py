@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from srl_nav.experience.replay import PrioritisedReplay, Replay, n_step_returns
-from srl_nav.geometry.poses import between, compose, pose_to_state
 from srl_nav.networks import tf
 from srl_nav.params.schema import RepresentationParams
 from srl_nav.policy.double_dqn import double_q_target
@@ -24,18 +23,19 @@ def test_the_four_priors_by_hand():
     assert float(priors.causality(S, PAIRS)) == pytest.approx((1 / math.e + 1 / math.e**4) / 2)
 
 
-def test_the_motion_prior_by_hand():
-    facing_north, one_ahead = tf.constant([[1.0, 0.0, 0.0, 1.0]]), tf.constant([[1.0, 0.0, 1.0, 0.0]])
-    second = tf.constant([[1.3, 1.4, 0.0, 2.0]])  # 0.5 m off, with a heading 1 too long
-    assert float(priors.motion(facing_north, second, one_ahead)) == pytest.approx(0.5 + 1 + 1)
+def test_constancy_by_hand():
+    surfaces = tf.constant(
+        [[0.0, 0.0], [1.0, 1.0]]
+    )  # each view is 0 from its own surface and 2 from the other
+    assert float(priors.constancy(surfaces, surfaces)) == pytest.approx(np.log(1 + np.exp(-2)))
+    assert float(priors.constancy(surfaces[::-1], surfaces)) == pytest.approx(np.log(1 + np.exp(2)))
 
 
-def test_the_motion_prior_is_zero_for_the_true_poses_in_any_frame():
-    rng = np.random.default_rng(0)
-    first, second = rng.uniform(-3, 3, (2, 50, 3))
-    frame = rng.uniform(-3, 3, 3)
-    states = pose_to_state(compose(frame, first)), pose_to_state(compose(frame, second))
-    assert float(priors.motion(*states, pose_to_state(between(first, second)))) == pytest.approx(0, abs=1e-4)
+def test_constancy_depends_on_distances_alone():
+    views, surfaces = np.random.default_rng(0).normal(size=(2, 30, 4)).astype(np.float32)
+    assert float(priors.constancy(views + 2, surfaces + 2)) == pytest.approx(
+        float(priors.constancy(views, surfaces)), abs=1e-3
+    )
 
 
 def test_no_pairs_give_zero_and_no_change_gives_a_finite_gradient():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from srl_nav.errors import InputError
+from srl_nav.params.schema import RobotParams
 from srl_nav.sensing.decoding import decode_compressed, decode_raw
 from srl_nav.sensing.image import reduce_image
 from srl_nav.sensing.scan import BEAM_ANGLES, RawScan, reduce_scan
@@ -96,7 +97,7 @@ def test_bad_images_are_named():
 
 
 def synchronise(events):
-    synchroniser, found = Synchroniser(with_camera=True), []
+    synchroniser, found = Synchroniser(RobotParams(), with_camera=True), []
     for kind, stamp in events:
         if kind == "scan":
             synchroniser.add_scan(stamp, RawScan(np.ones(40), 0.0, math.tau / 40))

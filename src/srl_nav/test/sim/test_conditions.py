@@ -4,9 +4,8 @@ import gymnasium
 import numpy as np
 import pytest
 
-import srl_nav
 from srl_nav.errors import InputError
-from srl_nav.params.loading import load_params, override
+from srl_nav.params.loading import load_params
 from srl_nav.params.sim import VARIATIONS
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.simulator import Simulator
@@ -71,18 +70,6 @@ def test_each_variation_acts_in_training_alone(name):
     assert np.array_equal(drive(False, name), drive(True, "none"))
     assert np.array_equal(drive(True, name), drive(True, name))
     assert not np.array_equal(drive(True, name), drive(False, name))
-
-
-def test_with_the_camera_covered_in_a_symmetric_room_it_stops_and_says_why(default_run):
-    agent = srl_nav.load_agent(default_run.path)
-    env = NavigationEnv("small", override(agent.params, {"sim.light": 0}))
-    obs, commands = env.reset(seed=0)[0], []
-    for _ in range(30):
-        commands.append(agent.act(obs))
-        obs = env.step(commands[-1])[0]
-    assert not np.any(commands, axis=0)[0]
-    assert 0.6 * np.abs(commands).sum() < 2 * np.pi
-    assert "the camera shows nothing" in agent.estimate.trouble
 
 
 def test_the_vector_environment_plays_the_same_game():

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from rooms import BRIEF, square, world_of
+from rooms import BRIEF, resume, square, train, world_of
 
 from srl_nav.errors import SimulatorError
 from srl_nav.geometry.poses import between
@@ -26,7 +26,6 @@ from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
 from srl_nav.storage.run_folder import Run
 from srl_nav.task.actions import action_commands
-from srl_nav.training import loop
 from srl_nav.yaml_file import parse_yaml
 
 EXACT = load_params(overrides={"sim.wheel_noise": 0, "sim.range_noise": 0, "sim.pixel_noise": 0})
@@ -103,11 +102,11 @@ def test_a_broken_gazebo_leaves_a_run_that_resumes_and_no_process(
 
     params = load_params("thesis", "small", BRIEF | {"representation.method": "ground_truth"})
     with pytest.raises(SimulatorError, match=f"Gazebo has {words}.*--resume"):
-        loop.train(load_world("small", 0.24), params, tmp_path / "run", break_it, sim="gazebo")
+        train(load_world("small", 0.24), params, tmp_path / "run", break_it, sim="gazebo")
     monkeypatch.undo()
     assert not helpers(os.getpid())
     assert Run.open(tmp_path / "run").manifest["steps"] == 21
-    assert loop.resume(Run.open(tmp_path / "run")).manifest["episodes"] == 4
+    assert resume(Run.open(tmp_path / "run")).manifest["episodes"] == 4
 
 
 def test_gazebo_ends_with_a_process_that_is_killed(installed):

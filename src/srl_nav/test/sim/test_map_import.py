@@ -44,6 +44,29 @@ def test_a_mapped_room_comes_back_where_it_was(tmp_path, cli, seed):
     assert len(imported.layout.walls) < 120
 
 
+def test_keys_of_other_tools_and_any_letter_case_are_taken(tmp_path, cli):
+    text = MAP.replace("trinary", "Trinary") + "octomap_file: home.ot\nmax_height: 0\n"
+    assert "4 walls" in cli(
+        "world",
+        "import",
+        save_map(tmp_path, np.pad(np.full((58, 58), 254), 1), text=text),
+        "--out",
+        tmp_path / "w.yaml",
+    )
+
+
+def test_a_ragged_slam_map_loses_its_streaks_and_keeps_its_walls(tmp_path, cli):
+    pixels, rng = np.full((1000, 1000), 205), np.random.default_rng(0)
+    pixels[100:900, 100:900] = 254
+    for turn in range(4):
+        for row in range(100, 900, 2):
+            np.rot90(pixels, turn)[row, 100 - rng.integers(5, 60) : 100] = 254
+    cli("world", "import", save_map(tmp_path, pixels, (-25, -25, 0)), "--out", tmp_path / "world.yaml")
+    world = load_world(tmp_path / "world.yaml", 0.24)
+    assert len(world.layout.walls) < 50
+    assert clearances(world.scene.shapes, np.array([[19.0, 0.0]])) == pytest.approx(1.0, abs=0.06)
+
+
 def test_home_is_the_origin_a_leg_is_kept_and_an_unknown_speck_is_not(tmp_path, cli):
     pixels = np.pad(np.full((58, 58), 254), 1)
     pixels[10, 50], pixels[30:32, 30] = 0, 205

@@ -13,6 +13,7 @@ from srl_nav.geometry.poses import arc, between, compose
 from srl_nav.params.loading import load_params
 from srl_nav.sim.env import DiscreteActions, NavigationEnv
 from srl_nav.sim.generated import generate_room
+from srl_nav.sim.homes import generate_home
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
 
@@ -175,3 +176,21 @@ def test_the_shortest_path_bends_around_an_obstacle():
     world = world_of(square(2.0, obstacles=[{"cylinder": 0.26, "at": [0, 0]}], start=[-1, 0, 0]))
     exact = 2 * math.sqrt(1 - 0.5**2) + 0.5 * math.pi / 3  # two tangents and the arc between them
     assert world.free_space.shortest_path((-1.0, 0.0), (1.0, 0.0)) == pytest.approx(exact, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", [100, 101])
+def test_a_generated_home_repeats_and_has_rooms_legs_and_white_walls(seed):
+    home = generate_home(seed)
+    parts = [*home.layout.walls, *(each for each in home.layout.obstacles if each.height > 2.3)]
+    assert home.layout == generate_home(seed).layout
+    assert np.mean([part.color == "white" for part in parts]) > 0.5
+    assert sum(max(each.box or [1]) < 0.05 for each in home.layout.obstacles) >= 4
+    assert home.trip_space.reachable.sum() * 0.025**2 > 20
+
+
+@pytest.mark.parametrize(("gap", "joined"), [(0.6, True), (0.52, False)])
+def test_trips_are_joined_by_gaps_of_60_cm(gap, joined):
+    walls = [{"from": [1, -2], "to": [1, -gap / 2]}, {"from": [1, gap / 2], "to": [1, 2]}]
+    world = world_of(square(2.0, walls=walls))
+    assert world.free_space.contains((1.5, 1.0))
+    assert world.trip_space.contains((1.5, 1.0)) == joined

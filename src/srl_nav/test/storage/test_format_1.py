@@ -5,14 +5,19 @@ import shutil
 
 import numpy as np
 import pytest
-from rooms import STORED
+from rooms import STORED, score
 
 import srl_nav
+from srl_nav.bags.drives import read_drive
+from srl_nav.bags.topics import TopicChoice
+from srl_nav.cli.bag_input import open_bags
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, to_flat
+from srl_nav.recipes import agent_of, recipe_for
 from srl_nav.sim.env import NavigationEnv
+from srl_nav.sim.world import load_world
 from srl_nav.storage.migrations import stored_params
-from srl_nav.storage.run_folder import Run
+from srl_nav.storage.run_folder import Run, model_at
 
 
 @pytest.fixture
@@ -65,3 +70,14 @@ def test_a_stored_value_never_comes_from_today_s_defaults():
     del values["robot.radius"]
     with pytest.raises(InputError, match=r"robot\.radius: missing"):
         stored_params(values, 2, "model.npz")
+
+
+def test_a_default_run_takes_a_swap_and_keeps_its_q_network(tmp_path, cli):
+    cli("collect", "--world", STORED / "default_v1" / "world.yaml", "--steps", 100, "--out", tmp_path / "bag")
+    cli("fit-encoder", tmp_path / "bag", "--like", STORED / "default_v1", "--out", tmp_path / "new.npz")
+    old = model_at(STORED / "default_v1")
+    with open_bags([tmp_path / "bag"]) as bags:
+        recent = read_drive(bags, old.params, TopicChoice()).observations
+    swapped, _ = recipe_for(old.params).vet(old, model_at(tmp_path / "new.npz"), recent)
+    assert np.array_equal(swapped.arrays["q.out.kernel"], old.arrays["q.out.kernel"])
+    assert score(agent_of(swapped), load_world("small", 0.24), old.params, 10)["success"] == 1

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from srl_nav.experience.open_step import OpenStep
-from srl_nav.navigation.goal_checker import GoalChecker
 from srl_nav.params.loading import load_params
 from srl_nav.policy.epsilon_greedy import EpsilonGreedy
 from srl_nav.safety.guard import STOP
 from srl_nav.sensing.synchroniser import SECOND
 from srl_nav.task.actions import action_commands
+from srl_nav.task.decision import Decision
 from srl_nav.task.lidar_aid import avoiding_turn
 from srl_nav.task.rewards import bearing_reward, distance_reward
 from srl_nav.task.seeds import Purpose, episode_seed
@@ -32,25 +32,15 @@ def test_the_lidar_aid_turns_towards_the_freer_side(near_beams, expected):
 
 def test_epsilon_is_the_share_of_random_actions_and_all_are_random_before_the_first_fit():
     explorer, scan = EpsilonGreedy(THESIS, np.random.default_rng(0)), np.ones(40)
-    assert np.mean([explorer.explore(scan, scan, True) is not None for _ in range(5000)]) == pytest.approx(
+    assert np.mean([explorer.decide(scan, lambda: None) is not None for _ in range(5000)]) == pytest.approx(
         0.35, abs=0.02
     )
-    assert {explorer.explore(scan, scan, False) for _ in range(100)} == {0, 1, 2}
+    assert {explorer.decide(scan, None).action for _ in range(100)} == {0, 1, 2}
 
 
 def test_training_never_gets_a_scored_episode_s_seed():
     assert episode_seed(Purpose.TRAINING, 2**31 - 1, 2**30 - 1) < episode_seed(Purpose.CHECK, 0, 0)
     assert episode_seed(Purpose.CHECK, 2**31 - 1, 2**30 - 1) < episode_seed(Purpose.EVALUATION, 0, 0)
-
-
-def test_an_checker_arrives_or_gives_up_with_the_reason():
-    goal = GoalChecker(THESIS.task, (1.0, 0.0))
-    assert goal.judge((0.95, 0.0), "lost") is None
-    assert goal.judge((0.95, 0.0), "")[0] == "arrived"
-    goal.steps = 20
-    assert goal.judge((0.0, 0.0), "lost") == ("gave_up", "lost")
-    goal.steps = 300
-    assert goal.judge((0.0, 0.0), "") == ("gave_up", "still 1.00 m from the goal after 300 steps")
 
 
 START, MIDDLE, END = 10 * SECOND, 10 * SECOND + SECOND // 5, 10 * SECOND + 3 * SECOND // 5
@@ -87,7 +77,7 @@ START, MIDDLE, END = 10 * SECOND, 10 * SECOND + SECOND // 5, 10 * SECOND + 3 * S
 def test_a_step_is_exact_only_if_its_own_action_alone_was_executed(actions, executed, end, exact):
     step = OpenStep(7, START)
     for number, stamp in actions:
-        step.note_action(number, stamp, 0, FORWARD)
+        step.note_action(number, stamp, Decision(FORWARD, action=0))
     for stamp, command in executed:
         step.note_executed(stamp, command)
     assert step.is_exact(end, 0.6) == exact

@@ -18,7 +18,6 @@ from srl_nav.storage.run_folder import Run, require_unused, unused_path
 if TYPE_CHECKING:
     from srl_nav.sim.world import World
 
-ROBOT_STEPS = 2000  # 20 minutes; a room of 4 m needs half of that
 _KEYS = {"clock": "graph.clock", "seed": "training.seed", "goal": "graph.goal", "reset": "graph.reset"}
 
 
@@ -73,20 +72,13 @@ def plan_remote(arguments: Mapping[str, str]) -> Plan:
     given = _given(arguments)
     mode = _choice(given, "mode", *(("train", "drive") if is_true(given, "resume") else ("drive", "train")))
     params, path, run = _agent(given, mode, {})
-    if (
-        not run
-        and params.practises
-        and "steps" not in given
-        and params.training.steps == Params().training.steps
-    ):
-        params = override(params, {"training.steps": ROBOT_STEPS} | _overrides(given))
     if run and mode == "train" and run.simulator != "robot":
         raise InputError(f"resume: {path} was not learning on a robot")
     params = override(params, {"graph.clock": "real_time"})
     _require_timed_actions(params)
-    if params.practises and (params.sees_true_pose or params.graph.episodes):
-        raise InputError("on a robot, a recipe that practises takes goals, and has no true pose or episodes")
-    if not params.practises and not ("tracker" in given and "goal" in given):
+    if params.recipe != "thesis" and (params.sees_true_pose or params.graph.episodes):
+        raise InputError("on a robot, a recipe with a map takes goals, and has no true pose or episodes")
+    if params.recipe == "thesis" and not ("tracker" in given and "goal" in given):
         raise InputError("tracker and goal: this recipe needs the topic of a true pose, and a goal as X,Y")
     return Plan(params, {"mode": mode, "run": str(path), "simulator": "none"}, _bag(given))
 

@@ -15,7 +15,7 @@ from std_msgs.msg import Header
 
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
-from srl_nav.sensing.scan import MIN_RANGE, RawScan
+from srl_nav.sensing.scan import RawScan
 from srl_nav.sensing.synchroniser import SECOND
 from srl_nav.storage.model import Model
 
@@ -52,10 +52,11 @@ def pose_message(pose: Sequence[float] | np.ndarray) -> Pose:
 
 
 def scan_message(stamp: int, scan: RawScan) -> LaserScan:
-    message = LaserScan(header=header(stamp, "base_scan"), ranges=floats(scan.ranges), scan_time=0.2)
+    message = LaserScan(header=header(stamp, "base_scan"), ranges=floats(scan.ranges))
+    message.time_increment, message.scan_time = scan.time_increment, scan.duration or 0.2
     message.angle_min, message.angle_increment = scan.angle_min, scan.angle_increment
     message.angle_max = scan.angle_min + scan.angle_increment * (len(scan.ranges) - 1)
-    message.range_min, message.range_max = MIN_RANGE, scan.range_max
+    message.range_min, message.range_max = scan.range_min, scan.range_max
     return message
 
 
@@ -72,7 +73,10 @@ def odometry_message(stamp: int, pose: Sequence[float], velocity: tuple[float, f
 
 
 def observation_message(stamp: int, seen: Observation) -> ObservationMsg:
-    return ObservationMsg(header=header(stamp), image=seen.image.ravel(), scan=seen.scan, odom=seen.odom)
+    rays = floats([] if seen.rays is None else seen.rays)
+    return ObservationMsg(
+        header=header(stamp), image=seen.image.ravel(), scan=seen.scan, rays=rays, odom=seen.odom
+    )
 
 
 def model_message(model: Model) -> ModelMsg:

@@ -37,6 +37,11 @@ class Settings:
         return self.params.graph.clock == "lockstep"
 
     @property
+    def navigates(self) -> bool:
+        """Whether a navigator drives, at every scan."""
+        return self.params.recipe != "thesis" and not self.training
+
+    @property
     def on_robot(self) -> bool:
         return self.simulator == "none"
 

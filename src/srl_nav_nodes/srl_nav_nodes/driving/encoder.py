@@ -3,11 +3,14 @@
 from collections import deque
 
 import numpy as np
+from geometry_msgs.msg import PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry
 from srl_nav_interfaces.msg import GroundTruth, Observation, State, Step
 
 from srl_nav.geometry.poses import between, compose, state_to_pose
-from srl_nav.representation.encoder import Estimate, Tracker
+from srl_nav.localization.localizer import Localizer
+from srl_nav.navigation.agent import Tracker
+from srl_nav.representation.encoder import Estimate
 from srl_nav.sensing.ros_fields import nanoseconds, observation_of, planar_pose, stamp_of
 from srl_nav.sensing.synchroniser import is_late
 from srl_nav_nodes.common import qos
@@ -25,15 +28,14 @@ from srl_nav_nodes.common.messages import (
 from srl_nav_nodes.common.parameters import Settings
 from srl_nav_nodes.driving.models import ModelJob
 
-_POSE_VARIANCE = 0.02**2  # m and rad
-
 
 class Encoder(ModelJob):
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
         # Until a step names a model, the run's own serves: replaying a bag needs no supervisor.
         self._model_id = node.status.models[0] if node.status.models else ""
-        self._placed_at = self._episode = 0
+        self._placed_at = 0
+        self._hint: np.ndarray | None = None
         self._tracker: Tracker | None = None
         self._tracked_by = ""
         self._observation: Observation | None = None
@@ -44,6 +46,7 @@ class Encoder(ModelJob):
         self._frames = Frames(node) if self.params.state_is_pose and not settings.training else None
         node.subscribe(Observation, "observation", self._on_observation, qos.across_link(settings.on_robot))
         node.subscribe(Step, "step", self._on_step, qos.RELIABLE)
+        node.subscribe(PoseWithCovarianceStamped, "initialpose", self._on_hint, qos.RELIABLE)
         if self.params.sees_true_pose:
             node.subscribe(GroundTruth, "ground_truth", self._on_truth, qos.RELIABLE)
 
@@ -60,15 +63,19 @@ class Encoder(ModelJob):
         if self._state is None:
             self._encode()
 
+    def _on_hint(self, hint: PoseWithCovarianceStamped) -> None:
+        pose = np.array(planar_pose(hint.pose.pose))
+        if hint.header.frame_id in ("", HOME_FRAME) and np.abs(pose).max() < 1e4:
+            self._hint = pose
+        else:
+            self.node.get_logger().warning(f"initialpose: expected a finite pose in the frame {HOME_FRAME}")
+
     def _on_step(self, step: Step) -> None:
-        if self._tracker and step.mode != Step.IDLE and step.episode != self._episode:
-            self._episode = step.episode
-            self._tracker.look_again()
         placed_at = nanoseconds(step.placed_at)
         model_id = step.model_id or self._model_id
         if (model_id, placed_at) != (self._model_id, self._placed_at):
             if placed_at != self._placed_at:
-                self._tracker = None
+                self._tracker, self._hint = None, np.zeros(3) if self.params.task.start == "fixed" else None
             self._model_id, self._placed_at = model_id, placed_at
             self._encode()
 
@@ -80,7 +87,7 @@ class Encoder(ModelJob):
         stamp, observation = stamp_of(self._observation), observation_of(self._observation)
         if is_late(stamp, self._placed_at):
             return
-        estimate = Estimate(np.zeros(0), observation.scan)
+        estimate = Estimate(np.zeros(0))
         if agent and self.params.sees_true_pose:
             truth = next((truth for truth in self._truths if stamp_of(truth) == stamp), None)
             if truth is None:
@@ -88,27 +95,35 @@ class Encoder(ModelJob):
             observation = observation._replace(true_pose=np.array(planar_pose(truth.pose), np.float32))
         if agent:
             if self._tracker is None or self._tracked_by != self._model_id:
-                self._tracker, self._tracked_by = agent.encoder.new_tracker(self._tracker), self._model_id
-            estimate = agent.track(self._tracker, observation)
+                self._tracker, self._tracked_by = agent.new_tracker(self._tracker), self._model_id
+            if self._hint is not None and isinstance(self._tracker, Localizer):
+                self._tracker.set_pose(self._hint)
+            estimate, self._hint = self._tracker.update(observation), None
         self._state = State(
             header=self._observation.header,
             model_id=self._model_id,
             placed_at=time_message(self._placed_at),
             values=floats(estimate.state),
-            scan=estimate.scan,
+            scan=observation.scan,
+            rays=self._observation.rays,
+            covariance=estimate.covariance.ravel(),
+            lookouts=floats(estimate.lookouts),
+            hopeless=estimate.hopeless,
+            wants_view=estimate.wants_view,
             odom=observation.odom,
             trouble=estimate.trouble,
             blind=estimate.blind,
         )
         self._states.publish(self._state)
         if agent and agent.params.state_is_pose and not estimate.trouble:
-            self._publish_pose(stamp, state_to_pose(estimate.state), observation.odom)
+            self._publish_pose(stamp, estimate, observation.odom)
 
-    def _publish_pose(self, stamp: int, pose: np.ndarray, odom: np.ndarray) -> None:
+    def _publish_pose(self, stamp: int, estimate: Estimate, odom: np.ndarray) -> None:
+        pose = state_to_pose(estimate.state)
         if self._poses.get_subscription_count():
             message = Odometry(header=header(stamp, HOME_FRAME), child_frame_id=BASE_FRAME)
             message.pose.pose = pose_message(pose)
-            message.pose.covariance[[0, 7, 35]] = _POSE_VARIANCE
+            message.pose.covariance[[0, 1, 5, 6, 7, 11, 30, 31, 35]] = estimate.covariance.ravel()
             self._poses.publish(message)
         if self._frames:  # the robot publishes odom to base, and a frame has one parent
             self._frames.publish(stamp, (HOME_FRAME, ODOM_FRAME, compose(pose, between(odom, np.zeros(3)))))

@@ -4,6 +4,7 @@ from srl_nav_interfaces.msg import Model
 
 from srl_nav.errors import InputError
 from srl_nav.navigation.model_slots import ModelSlots
+from srl_nav.recipes import agent_of
 from srl_nav.storage.run_folder import model_at
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.lifecycle import Job, SrlNode
@@ -13,7 +14,7 @@ from srl_nav_nodes.common.parameters import Settings
 class ModelJob(Job):
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
-        self.slots = ModelSlots(self._on_ready, node.report)
+        self.slots = ModelSlots(agent_of, self._on_ready, node.report)
         if not settings.training:
             if not settings.run:
                 raise InputError("run: driving needs a run folder")

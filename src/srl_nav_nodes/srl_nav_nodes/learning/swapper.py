@@ -13,7 +13,7 @@ from srl_nav_interfaces.msg import Step
 from srl_nav_interfaces.srv import LoadModel
 
 from srl_nav.errors import InputError, SrlNavError
-from srl_nav.navigation.swap import vet
+from srl_nav.recipes import recipe_for
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.ros_fields import observation_of
 from srl_nav.storage.model import Model
@@ -68,8 +68,10 @@ class Swapper:
     async def _vet(self, current: Model, path: str) -> tuple[Model, str]:
         if not self._recent:
             raise InputError("no observation has come in to check it on")
-        recent = Observation.stack(list(self._recent))
-        work: Work = self._worker.submit(lambda: vet(current, model_at(path), recent))
+        recent = list(self._recent)
+        work: Work = self._worker.submit(
+            lambda: recipe_for(current.params).vet(current, model_at(path), recent)
+        )
         await self._until(work.done)
         if not self._node.active:
             raise SrlNavError("the learner was deactivated")

@@ -12,11 +12,11 @@ from srl_nav_interfaces.msg import Transition as TransitionMsg
 
 from srl_nav.errors import InputError, SrlNavError
 from srl_nav.experience.transition import Transition
+from srl_nav.recipes import recipe_for
 from srl_nav.sim.world import load_world
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
 from srl_nav.training.bookkeeping import Training
-from srl_nav.training.recipes import build_learner
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.lifecycle import SrlNode
 from srl_nav_nodes.common.parameters import Settings
@@ -40,7 +40,7 @@ class Trainer:
         self._lock = ExitStack()
         run = _open_run(Path(settings.run), settings)
         self._lock.enter_context(run.locked())
-        self._training = Training(build_learner(settings.params, self._on_fit), run)
+        self._training = Training(recipe_for(settings.params).learner(self._on_fit), run)
         self._training.begin(lambda line: node.get_logger().info(line))
         self._progress = node.publisher(Progress, "progress", qos.LATCHED)
         node.subscribe(TransitionMsg, "transition", self._inbox.put, qos.HISTORY, always=True)
@@ -100,8 +100,7 @@ class Trainer:
 
     def _publish(self, with_model: bool) -> None:
         training = self._training
-        if with_model and training.learner.ready:
-            model = training.learner.agent.to_model()
+        if with_model and training.learner.ready and (model := training.learner.model()):
             self._announce(model)
             self._model_id = model.id
         progress = Progress(
@@ -110,7 +109,7 @@ class Trainer:
         self._progress.publish(progress)
 
     def _on_fit(self, stage: str, share: float) -> None:
-        if self._stopping.is_set() and self._training.learner.params.practises:
+        if self._stopping.is_set() and self._training.learner.saves_mid_episode:
             raise _Stopped
         self._log(f"{stage.lower()}: {share:.0%}")
 

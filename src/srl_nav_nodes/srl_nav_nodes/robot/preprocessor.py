@@ -30,7 +30,7 @@ class Preprocessor(Job):
             "camera" in self.params.representation.sensors,
             qos.for_sensors(settings.lockstep),
         )
-        self._synchroniser, self._bridge = Synchroniser(with_camera), CvBridge()
+        self._synchroniser, self._bridge = Synchroniser(self.params.robot, with_camera), CvBridge()
         self._last: Observation | None = None
         self._observations = node.publisher(Observation, "observation", qos.RELIABLE)
         node.subscribe(LaserScan, "scan", self._on_scan, profile)

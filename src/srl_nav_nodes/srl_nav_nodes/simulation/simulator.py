@@ -40,7 +40,7 @@ from srl_nav_nodes.common.messages import (
 from srl_nav_nodes.common.parameters import Settings
 from srl_nav_nodes.simulation.gazebo_bridge import GazeboBridge
 
-_SENSOR_PERIOD = 0.2  # an LDS-01's
+_REPEAT_AFTER = 0.2  # s
 _LONGEST_ADVANCE = 0.1
 
 
@@ -51,9 +51,10 @@ class SimulatorJob(Job):
             raise InputError("task.action_mode: setpoint actions need graph.clock=lockstep")
         self._world = load_world(settings.world, self.params.robot.radius)
         self._robot: SimulatedRobot
+        self._stepped = settings.lockstep and not settings.navigates
         if settings.simulator == "gazebo":
-            link = GazeboBridge(node.get_namespace(), iterations_per_frame(self.params, settings.lockstep))
-            self._robot = GazeboRobot(self._world, self.params, link, settings.lockstep)
+            link = GazeboBridge(node.get_namespace(), iterations_per_frame(self.params, self._stepped))
+            self._robot = GazeboRobot(self._world, self.params, link, self._stepped)
         else:
             self._robot = Simulator(self._world, self.params, randomise=settings.training)
         self._robot.reset(self._world.home, np.random.default_rng(0))
@@ -73,10 +74,10 @@ class SimulatorJob(Job):
         node.serve(Reset, "reset", self._reset)
         if settings.lockstep:
             node.subscribe(TwistStamped, "cmd_vel_executed", self._on_step_command, qos.RELIABLE)
-            node.every(_SENSOR_PERIOD, self._repeat_if_stalled)
+            node.every(_REPEAT_AFTER, self._repeat_if_stalled)
         else:
             node.subscribe(motor_type(self.params), "cmd_vel", self._on_command, qos.NEWEST)
-            node.every(_SENSOR_PERIOD, self._on_sensor_tick)
+            node.every(self.params.sim.scan_period, self._on_sensor_tick)
 
     def start(self) -> None:
         if not self.settings.lockstep:
@@ -90,9 +91,8 @@ class SimulatorJob(Job):
         try:
             if not self.node.active:
                 raise InputError("the simulator is not active")
-            pose, goal = world.place(
-                rng, *(("fixed", world.home[:2]) if request.roam else (task.start, task.goal))
-            )
+            start, end = (world.home, world.home[:2]) if request.roam else (task.start, task.goal)
+            pose, goal = world.place(rng, start, end, for_trip=self.settings.navigates)
         except InputError as error:
             response.message = str(error)
             return response
@@ -102,15 +102,22 @@ class SimulatorJob(Job):
         self._sense()
         response.success, response.stamp = True, time_message(self._stamp)
         response.goal, response.room_diagonal = to_frame(world.home, goal), world.diagonal
+        if self.settings.navigates:
+            response.shortest_path = world.free_space.shortest_path(pose, goal)
         return response
 
     def _on_step_command(self, message: TwistStamped) -> None:
         if stamp_of(message) == self._stamp:
-            self._stamp += round(self._robot.execute(*command_in(message.twist)) * SECOND)
+            command, duration = command_in(message.twist), self.params.sim.scan_period
+            if self._stepped:
+                duration = self._robot.execute(*command)
+            else:
+                self._robot.drive(*command, duration)
+            self._stamp += round(duration * SECOND)
             self._sense()
 
     def _repeat_if_stalled(self) -> None:
-        if time.monotonic() - self._sensed_at > _SENSOR_PERIOD:
+        if time.monotonic() - self._sensed_at > _REPEAT_AFTER:
             self._publish()
 
     def _on_command(self, message: Twist | TwistStamped) -> None:

@@ -9,7 +9,9 @@ from srl_nav_interfaces.msg import Progress, Transition
 from srl_nav.experience.open_step import OpenStep
 from srl_nav.safety.guard import STOP
 from srl_nav.sensing.ros_fields import planar_pose
+from srl_nav.sensing.synchroniser import SECOND
 from srl_nav.task.episode import Episode
+from srl_nav.task.trip import TripRules
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.lifecycle import SrlNode
 from srl_nav_nodes.common.messages import floats, twist
@@ -25,6 +27,8 @@ class Episodes(Mission):
         super().__init__(node, settings, peers)
         self._wake = wake
         self._rules: Episode | None = None
+        self._trip: TripRules | None = None  # they judge a navigator
+        self._is_mapped = False
         self._return, self._last_stamp = 0.0, 0
         self._cut_short = False  # the learner hears of such an end only from the next episode
         self._outcomes: Counter[str] = Counter()
@@ -59,7 +63,14 @@ class Episodes(Mission):
         pose, crashed = (
             (planar_pose(end.truth.pose), end.truth.crashed) if end.truth else ((0.0, 0.0, 0.0), False)
         )
+        outcome: str | None
         reward, outcome = self._rules.judge(pose, crashed)
+        if self._trip and start.truth:
+            duration = (end.stamp - start.stamp) / SECOND
+            judged = self._trip.judge(planar_pose(start.truth.pose), pose, duration, crashed, step.status)
+            outcome = judged and judged.value
+        elif step.status.is_final and not outcome:
+            outcome, self._is_mapped = "mapped", True
         timed = not (self.settings.lockstep or crashed)
         transition = Transition(
             step=self.steps,
@@ -81,7 +92,7 @@ class Episodes(Mission):
             self.extend_path(end.stamp, pose)
         self.steps, self._return, self._last_stamp = self.steps + 1, self._return + reward, end.stamp
         if outcome:
-            self._end(outcome, "")
+            self._end(outcome, step.reason)
 
     def _end(self, outcome: str, reason: str) -> None:
         assert self._rules
@@ -103,7 +114,11 @@ class Episodes(Mission):
         if not self.settings.training:
             return 0 < self.params.graph.episodes <= self.episode
         limits = self.params.training
-        return 0 < limits.steps <= self.steps or (0 < limits.episodes <= self.episode and not self._cut_short)
+        if self._is_mapped:
+            return True
+        return 0 < self.params.step_limit <= self.steps or (
+            0 < limits.episodes <= self.episode and not self._cut_short
+        )
 
     def _on_progress(self, progress: Progress) -> None:
         self._progress = progress
@@ -128,11 +143,15 @@ class Episodes(Mission):
         """Get the robot ready for an episode, and call `_open` once it is. It is asked again until then."""
         raise NotImplementedError
 
-    def _open(self, stamp: int, goal: np.ndarray | None, room_diagonal: float) -> None:
+    def _open(
+        self, stamp: int, goal: np.ndarray | None, room_diagonal: float, shortest_path: float = 0.0
+    ) -> None:
         """With no goal, the episode is an exploring drive."""
         self.placed_at = self._last_stamp = stamp
         self._rules, self._return = (
             Episode(self.params.task, None if goal is None else goal.tolist(), room_diagonal),
             0.0,
         )
+        if self.settings.navigates and goal is not None:
+            self._trip = TripRules(self.params, goal.tolist(), shortest_path)
         self.begin(np.zeros(2) if goal is None else goal, show=goal is not None)

@@ -12,6 +12,7 @@ from std_srvs.srv import Trigger
 from srl_nav.experience.open_step import OpenStep
 from srl_nav.sensing.ros_fields import stamp_of
 from srl_nav.sensing.synchroniser import SECOND, is_late
+from srl_nav.task.decision import Decision, Status
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.lifecycle import Job, SrlNode, run_node
 from srl_nav_nodes.common.messages import HOME_FRAME, command_in, header, time_message
@@ -61,9 +62,9 @@ class Supervisor(Job):
 
     def _choose_mission(self) -> Mission:
         settings, params = self.settings, self.params
-        if params.practises and not (settings.training or params.graph.episodes):
+        if settings.navigates and not params.graph.episodes:
             return Goals(self.node, settings, self._peers)
-        on_robot = Exploration if params.practises and settings.training else TrackedEpisodes
+        on_robot = Exploration if params.recipe != "thesis" and settings.training else TrackedEpisodes
         return (on_robot if settings.on_robot else SimulatedEpisodes)(
             self.node, settings, self._peers, self._advance
         )
@@ -100,13 +101,16 @@ class Supervisor(Job):
 
     def _on_state(self, state: State) -> None:
         assert isinstance(self._mission, Goals)
-        self._mission.judge(state)
+        self._mission.see(state)
         self._collect(stamp_of(state))
         self._advance()
 
     def _on_action(self, action: Action) -> None:
         if self._open:
-            self._open[0].note_action(action.step, stamp_of(action), action.index, command_in(action.command))
+            decision = Decision(
+                command_in(action.command), Status(action.status), action.reason, action.index
+            )
+            self._open[0].note_action(action.step, stamp_of(action), decision)
             self._advance()
 
     def _on_executed(self, executed: TwistStamped) -> None:

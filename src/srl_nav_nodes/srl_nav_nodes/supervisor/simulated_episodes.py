@@ -41,7 +41,7 @@ class SimulatedEpisodes(Episodes):
         training = self.settings.training
         purpose, seed = (Purpose.TRAINING, self.params.training.seed) if training else (Purpose.EVALUATION, 0)
         request = Reset.Request(
-            seed=episode_seed(purpose, seed, self.episode), roam=training and self.params.practises
+            seed=episode_seed(purpose, seed, self.episode), roam=training and self.params.recipe != "thesis"
         )
         request.not_before = time_message(max(self._last_stamp, newest.stamp if newest else 0))
         self._simulator = self.peers["simulator"].instance
@@ -55,5 +55,10 @@ class SimulatedEpisodes(Episodes):
         self.node.report("" if placed.success else f"the reset failed: {placed.message}")
         if placed.success:
             self._reset = None
-            self._open(nanoseconds(placed.stamp), None if roam else placed.goal, placed.room_diagonal)
+            self._open(
+                nanoseconds(placed.stamp),
+                None if roam else placed.goal,
+                placed.room_diagonal,
+                placed.shortest_path,
+            )
             self._wake()

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from srl_nav.analysis.samples import Sample, drive_held_out
+from srl_nav.analysis.samples import Sample, along_trips, drive_held_out
 from srl_nav.analysis.state_metrics import (
     component_count,
     correlation,
@@ -15,20 +15,17 @@ from srl_nav.analysis.state_metrics import (
 )
 from srl_nav.errors import InputError
 from srl_nav.evaluation.trial import Trial, summarise
-from srl_nav.evaluation.trials import run_trials
-from srl_nav.experience.drive import Drive
 from srl_nav.geometry.poses import pose_to_state, to_frame
-from srl_nav.localization.pose_encoder import PoseEncoder
-from srl_nav.navigation.agent import Agent
+from srl_nav.mapping.map import Map
+from srl_nav.navigation.map_agent import MapAgent
+from srl_nav.navigation.state_agent import StateAgent
 from srl_nav.params.schema import Params
-from srl_nav.policy.goal_policy import GoalPolicy
-from srl_nav.sensing.observation import Observation
+from srl_nav.recipes import recipe_for
 from srl_nav.sim.world import World, load_world
 from srl_nav.storage.run_folder import Run
 
 _EPISODES = 200
-_VIEWS = 2000
-_Q_POSES = 3000
+_TRIPS = 50
 
 
 class States(NamedTuple):
@@ -51,8 +48,7 @@ class Analysis:
     trials: list[Trial] = field(default_factory=list)
     states: States | None = None
     q_map: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None  # positions, Q and the goal; home frame
-    learned: tuple[np.ndarray, np.ndarray] | None = None  # poses and scans, as the robot believes them
-    surfaces: np.ndarray | None = None  # of the room model, in the home frame
+    map: Map | None = None
 
 
 def analyse(run: Run, name: str) -> Analysis:
@@ -64,14 +60,15 @@ def analyse(run: Run, name: str) -> Analysis:
         result.figures["robot steps"] = run.manifest["steps"]
     if not run.has_model:
         return result
-    agent = Agent.from_model(run.load_model())
+    recipe = recipe_for(params)
+    agent = recipe.agent(run.load_model())
     if world:
-        result.trials = run_trials(agent, world, params, _EPISODES)
+        result.trials = list(recipe.trials(agent, world, _TRIPS if recipe.makes_map else _EPISODES))
         result.figures |= {key: value for key, value in summarise(result.trials).items() if key != "episodes"}
-        sample = drive_held_out(agent, world)
-        _against_truth(result, agent, sample)
-    if isinstance(agent.policy, GoalPolicy):
-        _in_room_model(result, agent, agent.policy)
+    if isinstance(agent, MapAgent):
+        _of_map(result, agent.map)
+    elif world and isinstance(agent, StateAgent):
+        _against_truth(result, agent, drive_held_out(agent, world))
     if result.states:
         result.figures["components"] = component_count(result.states.shares)
         names, columns = result.states.properties, result.states.components.T[:6]
@@ -82,10 +79,10 @@ def analyse(run: Run, name: str) -> Analysis:
     return result
 
 
-def _against_truth(result: Analysis, agent: Agent, sample: Sample) -> None:
-    # One goal for all, or Q would show the goals more than the state. It also takes one route search.
+def _against_truth(result: Analysis, agent: StateAgent, sample: Sample) -> None:
+    # One goal for all, or Q would show the goals more than the state.
     goals = np.broadcast_to(sample.goals[0], sample.goals.shape)
-    q = agent.policy.q_values(sample.states, sample.observations.scan, goals).max(axis=1)
+    q = agent.policy.q_values(sample.states, goals).max(axis=1)
     x, y, heading = sample.poses.T
     shaped = sample.rewards[(sample.rewards < 0) & (sample.rewards > result.params.task.crash_reward)]
     properties = {
@@ -100,52 +97,34 @@ def _against_truth(result: Analysis, agent: Agent, sample: Sample) -> None:
         (sample.poses, q, goals[0]),
     )
 
-    train = sample.episodes < np.median(sample.episodes)
-    train = train if train.sum() > 1 else sample.episodes % 2 == 0
-    untrained = Agent.blank(result.params).encoder
-    if isinstance(untrained, PoseEncoder):  # its last layer starts at zero, which would make a poor control
-        weights = untrained.network.get_weights()
-        weights[-2] = np.random.default_rng(0).normal(size=weights[-2].shape)
-        untrained.network.set_weights(weights)
     candidates = {"this run": sample.states, "ground truth": pose_to_state(sample.poses)}
     if not result.params.sees_true_pose:
-        candidates["untrained encoder"] = untrained.outputs(sample.observations)[:, : untrained.state_size]
+        candidates["untrained encoder"] = StateAgent.blank(result.params).encoder.states(sample.observations)
+    _probe(result, candidates, sample.poses, sample.episodes)
+
+
+def _of_map(result: Analysis, place: Map) -> None:
+    result.map, result.figures["floor mapped, m2"] = place, round(place.floor_area)
+    if result.world:
+        states, poses, trips = along_trips(result.trials, result.world)
+        result.states = States(
+            *principal_components(states), dict(zip(("x", "y", "heading"), poses.T, strict=True))
+        )
+        _probe(result, {"this run": states, "ground truth": pose_to_state(poses)}, poses, trips)
+
+
+def _probe(
+    result: Analysis, candidates: dict[str, np.ndarray], poses: np.ndarray, episodes: np.ndarray
+) -> None:
+    train = episodes < np.median(episodes)
+    train = train if train.sum() > 1 else episodes % 2 == 0
     result.tables["probes"] = [
-        {"state": name, "KNN-MSE": knn_mse(states, sample.poses, train)}
-        | {f"linear R2 {key}": value for key, value in probe_r2(states, sample.poses, train, True).items()}
-        | {
-            f"nonlinear R2 {key}": value
-            for key, value in probe_r2(states, sample.poses, train, False).items()
-        }
+        {"state": name, "KNN-MSE": knn_mse(states, poses, train)}
+        | {f"linear R2 {key}": value for key, value in probe_r2(states, poses, train, True).items()}
+        | {f"nonlinear R2 {key}": value for key, value in probe_r2(states, poses, train, False).items()}
         for name, states in candidates.items()
     ]
     result.figures |= {key: value for key, value in result.tables["probes"][0].items() if key != "state"}
-
-
-def _in_room_model(result: Analysis, agent: Agent, policy: GoalPolicy) -> None:
-    """What the robot itself believes, which needs no true pose."""
-    room, rng, arrays = policy.room, np.random.default_rng(0), result.run.load_arrays("drive")
-    result.surfaces = room.points
-    if arrays and isinstance(agent.encoder, PoseEncoder):
-        drive = Drive.from_arrays(arrays)
-        seen: Observation = drive.observations.take(slice(None, None, 1 + len(drive.stretch) // _VIEWS))
-        estimates = agent.encoder.estimates(seen)
-        sure = np.array([estimate.sure for estimate in estimates])
-        result.learned = np.array([estimate.pose for estimate in estimates])[sure], seen.scan[sure]
-        result.figures["views placed"] = float(sure.mean())
-    if result.world:
-        return
-    poses = room.random_poses(rng, _Q_POSES, policy.radius)
-    goal = poses[np.linalg.norm(poses[:, :2], axis=1).argmin(), :2]
-    goals = np.broadcast_to(goal, (len(poses), 2))
-    result.q_map = poses, policy.q_values(pose_to_state(poses), room.scans_at(poses), goals).max(axis=1), goal
-    if result.learned and len(result.learned[0]) > 10:
-        poses, scans = result.learned
-        q = policy.q_values(pose_to_state(poses), scans, goals[: len(poses)]).max(axis=1)
-        properties = dict(zip(("learned x", "learned y", "learned heading"), poses.T, strict=True)) | {
-            "max Q": q
-        }
-        result.states = States(*principal_components(pose_to_state(poses)), properties)
 
 
 def _numbers(run: Run, table: str) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ import jinja2
 from matplotlib.figure import Figure
 
 from srl_nav.analysis.report.analysis import Analysis
-from srl_nav.analysis.report.room_figures import room_panels, scans_at_learned_poses
+from srl_nav.analysis.report.room_figures import own_map, room_panels
 from srl_nav.analysis.report.state_figures import embeddings, explained_variance
 from srl_nav.analysis.report.training_figures import learning_curves, losses
 from srl_nav.analysis.report.verdict import verdict
@@ -18,7 +18,7 @@ from srl_nav.params.loading import to_flat
 from srl_nav.storage.atomic import write_atomically
 from srl_nav.storage.tables import csv_bytes
 
-_FIGURES = (losses, room_panels, scans_at_learned_poses, embeddings, explained_variance)
+_FIGURES = (losses, room_panels, own_map, embeddings, explained_variance)
 
 
 def write_report(analyses: Sequence[Analysis], out: Path) -> None:

@@ -11,7 +11,6 @@ from srl_nav.analysis.figures import draw_paths
 from srl_nav.analysis.plan import draw_plan
 from srl_nav.analysis.report.analysis import Analysis
 from srl_nav.geometry.poses import from_frame
-from srl_nav.sensing.scan import scan_points
 
 _HEXAGONS = 28
 
@@ -19,8 +18,6 @@ _HEXAGONS = 28
 def room_panels(analysis: Analysis) -> Figure | None:
     home = analysis.world.home if analysis.world else (0.0, 0.0, 0.0)
     visited = analysis.visited
-    if visited is None and analysis.learned:
-        visited = from_frame(home, analysis.learned[0])
     panels: list[Callable[[Axes], None]] = []
     if visited is not None and len(visited):
         panels.append(partial(_coverage, visited))
@@ -36,21 +33,17 @@ def room_panels(analysis: Analysis) -> Figure | None:
         panel(axes)
         if analysis.world:
             draw_plan(axes, analysis.world)
-        elif analysis.surfaces is not None:
-            axes.scatter(*analysis.surfaces.T, s=2, color="black")
-            axes.set(aspect="equal", xlabel="x (m)", ylabel="y (m)")
     return figure
 
 
-def scans_at_learned_poses(analysis: Analysis) -> Figure | None:
-    if not analysis.learned:
+def own_map(analysis: Analysis) -> Figure | None:
+    if not (place := analysis.map):
         return None
-    poses, scans = analysis.learned
-    points = from_frame(poses[:, None], scan_points(scans, analysis.params.robot.lidar_x)).reshape(-1, 2)
-    figure = Figure(figsize=(5, 4.6), layout="constrained")
-    axes = figure.subplots()
-    axes.plot(*points.T, ",", color="black", alpha=0.4)
-    axes.plot(*poses.T[:2], ".", markersize=2, label="learned pose")
+    figure = Figure(figsize=(7, 6), layout="constrained")
+    axes, corners = figure.subplots(), place.grid.centre(np.array([(0, 0), place.grid.shape]) - 0.5)
+    axes.imshow(place.known.T, cmap="gray", vmin=-4, vmax=1, origin="lower", extent=tuple(corners.T.ravel()))
+    axes.plot(*place.surfaces.points.T, ".", color="black", markersize=1.5)
+    axes.plot(*place.poses.T[:2], ".", markersize=2, label="keyframe")
     axes.plot(0, 0, "r^", label="home")
     axes.set(aspect="equal", xlabel="x (m)", ylabel="y (m)")
     figure.legend(loc="outside lower center", ncols=2)

@@ -15,9 +15,7 @@ def verdict(analysis: Analysis) -> tuple[str, str]:
             f"There is no agent: {manifest.get('error', 'training has not reached its first fit')}.",
         )
     if "success" not in figures:
-        placed = (
-            f" It places {figures['views placed']:.0%} of its own views." if "views placed" in figures else ""
-        )
+        placed = f" It has mapped {figures['floor mapped, m2']} m2." if analysis.map else ""
         return (
             "unknown",
             f"There is no true pose to score it by.{placed} {manifest.get('score', '')}{unfinished}",
@@ -33,6 +31,11 @@ def verdict(analysis: Analysis) -> tuple[str, str]:
         f"{opening[grade]}: from a {task.start} start it reaches a {task.goal} goal in {success:.1%} of "
         f"{len(analysis.trials)} unseen episodes, and crashes in {figures['crash']:.1%}."
     )
-    if task.start == task.goal == "fixed":
+    if figures.get("false_arrival"):
+        grade, text = (
+            "poor",
+            f"{text} In {figures['false_arrival']:.1%} it claims to arrive in the wrong place.",
+        )
+    if task.start == task.goal == "fixed" and not analysis.map:
         text += " From one start to one goal an untrained encoder can do as well, so see the probes."
     return grade, text + unfinished

@@ -1,9 +1,9 @@
-# A TurtleBot3 Burger, with the default recipe. It has no camera, so its room must have no symmetry.
+# A TurtleBot3 Burger, with the default recipe. It has no camera, so where places look alike it needs a hint of its pose.
 /**:
   ros__parameters:
     robot:
-      # The body sweeps 0.125 m, but the lidar is blind to 0.152 m behind the axle.
-      radius: 0.16
+      # The body sweeps 0.125 m, but an LDS-02 is blind to 0.192 m behind the axle.
+      radius: 0.2
       body_front: 0.038
       body_back: 0.102
       body_width: 0.14

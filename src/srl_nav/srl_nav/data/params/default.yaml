@@ -1,4 +1,4 @@
-# The best recipe that we know: explore once, learn a pose with the motion prior, practise any goal.
+# The best recipe that we know: explore until the place is mapped, learn how it looks, practise driving.
 # These are the schema's defaults. Copy the file to change them; docs/parameters.md lists every key.
 /**:
   ros__parameters:
@@ -12,5 +12,3 @@
       sensors: [camera, lidar]
     practice:
       enabled: true
-    training:
-      steps: 10000

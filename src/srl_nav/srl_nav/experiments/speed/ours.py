@@ -54,7 +54,7 @@ def race(seed: int, limit: float) -> tuple[Finish, float]:
     """The default recipe on longer and longer drives, and then its ms from observation to action."""
     from srl_nav import load_agent
     from srl_nav.evaluation.trial import summarise
-    from srl_nav.evaluation.trials import run_trials
+    from srl_nav.recipes import recipe_for
     from srl_nav.sim.world import load_world
     from srl_nav.training import loop
 
@@ -65,12 +65,12 @@ def race(seed: int, limit: float) -> tuple[Finish, float]:
         params = load_params(overrides=settings | {"training.seed": seed})
         with tempfile.TemporaryDirectory() as folder:
             start = time.perf_counter()
-            run = loop.train(world, params, Path(folder, "run"))
+            run = loop.train(world, recipe_for(params), Path(folder, "run"))
             seconds += time.perf_counter() - start
             agent = load_agent(run.path)
-        success = summarise(run_trials(agent, world, params, RACE_CHECK_EPISODES, 0, Purpose.CHECK))[
-            "success"
-        ]
+        success = summarise(
+            list(recipe_for(params).trials(agent, world, RACE_CHECK_EPISODES, 0, Purpose.CHECK))
+        )["success"]
     env, delays = NavigationEnv(world, params, goal="random"), []
     for episode in range(100):
         obs, info = env.reset(seed=episode)

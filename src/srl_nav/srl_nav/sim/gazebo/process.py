@@ -24,19 +24,19 @@ START_LIMIT, STEP_LIMIT = 120.0, 20.0  # s
 _ADVANCE, _TELEPORT, _FRAME = range(3)
 
 
-def start_gazebo(world: World, params: Params) -> GazeboRobot:
-    return GazeboRobot(world, params, GazeboProcess(world, params))
+def start_gazebo(world: World, params: Params, stepped: bool = True) -> GazeboRobot:
+    return GazeboRobot(world, params, GazeboProcess(world, params, stepped), stepped)
 
 
 class GazeboProcess:
-    def __init__(self, world: World, params: Params) -> None:
+    def __init__(self, world: World, params: Params, stepped: bool = True) -> None:
         prefix = find_gazebo()
         stepper = build_stepper(prefix)
         with ExitStack() as cleanup:
             self._cleanup = cleanup
             folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="srl_nav_gazebo_")))
             self._log = cleanup.enter_context((folder / "log").open("a+", errors="replace"))
-            sdf = write_sdf(world, params, folder)
+            sdf = write_sdf(world, params, folder, stepped)
             self.environment = os.environ | gazebo_environment(prefix, folder.name) | {"HOME": str(folder)}
             display, self.environment["DISPLAY"] = start_display()
             cleanup.enter_context(display)

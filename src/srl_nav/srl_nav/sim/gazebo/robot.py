@@ -36,9 +36,9 @@ class Link(Protocol):
 class GazeboRobot(SimulatedRobot):
     """Noise is added here and not by Gazebo, so that it is seeded and equal to the built-in simulator's."""
 
-    def __init__(self, world: World, params: Params, link: Link, lockstep: bool = True) -> None:
+    def __init__(self, world: World, params: Params, link: Link, stepped: bool = True) -> None:
         super().__init__(world, params)
-        self._link, self._period = link, iterations_per_frame(params, lockstep)
+        self._link, self._period = link, iterations_per_frame(params, stepped)
         self._until_frame = self._period
         self._command = (0.0, 0.0)
         self._frame: tuple[RawScan, np.ndarray] | None = None

@@ -18,7 +18,6 @@ from srl_nav.task.actions import SETPOINT_TICK
 
 WORLD_NAME, ROBOT_NAME = "room", "turtlebot3"
 PHYSICS_STEP = 0.01  # s
-REAL_TIME_SENSOR_PERIOD = 0.2  # an LDS-01's
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
     autoescape=True,
@@ -28,19 +27,17 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-def iterations_per_frame(params: Params, lockstep: bool) -> int:
-    """Physics steps between sensor frames. In lockstep, a frame falls due as each action ends."""
+def iterations_per_frame(params: Params, stepped: bool) -> int:
+    """Physics steps between sensor frames. If `stepped`, a frame falls due as each action ends."""
     task = params.task
     period = task.step_interval if task.action_mode == "timed" else SETPOINT_TICK
-    count = (period if lockstep else REAL_TIME_SENSOR_PERIOD) / PHYSICS_STEP
+    count = (period if stepped else params.sim.scan_period) / PHYSICS_STEP
     if not math.isclose(count, round(count)):
         raise InputError(f"task.step_interval: in Gazebo it must be a multiple of {PHYSICS_STEP} s")
     return round(count)
 
 
-def write_sdf(
-    world: World, params: Params, folder: Path, lockstep: bool = True, window: bool = False
-) -> Path:
+def write_sdf(world: World, params: Params, folder: Path, stepped: bool = True, window: bool = False) -> Path:
     """Fill an empty folder with `world.sdf` and the meshes and pictures that it names."""
     if params.sim.clutter:
         raise InputError("sim.clutter: only the built-in simulator draws it; add tall walls to the world")
@@ -60,7 +57,7 @@ def write_sdf(
         "names": (WORLD_NAME, ROBOT_NAME),
         "physics_step": PHYSICS_STEP,
         # Gazebo cuts the period down to whole milliseconds, so it must not come out a hair short.
-        "sensor_rate": (1 - 1e-12) / (iterations_per_frame(params, lockstep) * PHYSICS_STEP),
+        "sensor_rate": (1 - 1e-12) / (iterations_per_frame(params, stepped) * PHYSICS_STEP),
         "floor": _colour(world.layout.floor),
         "background": _colour(world.layout.background),
         "centre": world.bounds.mean(axis=0),

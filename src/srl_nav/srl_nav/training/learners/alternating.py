@@ -1,9 +1,12 @@
 """The thesis's schedule: Q learns at every step, and the encoder every so many episodes."""
 
+from typing import Any
+
 import numpy as np
 
 from srl_nav.experience.replay import Replay, n_step_returns
 from srl_nav.experience.transition import Transition
+from srl_nav.navigation.state_agent import StateAgent
 from srl_nav.networks import keras, model_of
 from srl_nav.params.schema import Params
 from srl_nav.policy.double_dqn import DoubleDqn
@@ -14,12 +17,16 @@ from srl_nav.representation.thesis_encoder import ThesisEncoder, build_network
 from srl_nav.sensing.observation import Observation
 from srl_nav.storage.checkpoint import Arrays, prefixed, under
 from srl_nav.storage.model import Model
+from srl_nav.task.decision import Decision
 from srl_nav.training.learners.base import Learner, Progress
+from srl_nav.training.transfer import transferred
 
 
 class AlternatingLearner(Learner):
     def __init__(self, params: Params, progress: Progress) -> None:
         super().__init__(params, progress)
+        self.agent = StateAgent(params, self.rng)
+        self.variables: list[Any] = []  # all that TensorFlow changes in training
         method, encoder, policy = params.representation.method, self.agent.encoder, self.agent.policy
         frozen = params.representation.frozen
         self._end_to_end = method == "end_to_end" and not frozen
@@ -41,18 +48,16 @@ class AlternatingLearner(Learner):
         self.variables += self.dqn.variables
 
     def start_from(self, model: Model) -> None:
-        super().start_from(model)
+        self.agent.load(transferred(model, self.params))
         self.dqn.copy_to_target()
         self.ready = True
 
-    def greedy(self, observation: Observation, goal: np.ndarray) -> int:
+    def greedy(self, observation: Observation, goal: np.ndarray) -> Decision:
         """Within an episode, `remember` has just encoded this observation."""
         if self._end_to_end or not (self._previous and self._previous.next_observation is observation):
-            return super().greedy(observation, goal)
+            return self.agent.decide(self.agent.estimates([observation]), [goal])[0]
         state = self._replay["next_state"][self._replay.latest(1)[0]]
-        return self.agent.decide(
-            [self.agent.encoder.new_tracker().update(observation, state)], [goal], [None]
-        )[0]
+        return self.agent.decide([self.agent.encoder.estimate(observation, state)], [goal])[0]
 
     def record(self, transition: Transition) -> None:
         self.steps += 1
@@ -76,16 +81,25 @@ class AlternatingLearner(Learner):
                 average = self._average.get(name, latest)
                 self._average[name] = latest + (1 - share) * (average - latest)
 
+    def model(self) -> Model:
+        return self.agent.to_model()
+
     def result(self) -> Model:
         """Averaged: a left and a right turn are so close in value that one batch can make greedy loop."""
-        return Model(self.params, dict(self._average)) if self._average else super().result()
+        return Model(self.params, dict(self._average)) if self._average else self.model()
 
     def state(self) -> Arrays:
         own = prefixed("replay", self._replay.arrays()) | prefixed("average", self._average)
+        own |= prefixed("variable", {str(index): each.numpy() for index, each in enumerate(self.variables)})
+        own |= prefixed("model", self.model().arrays if self.ready else {})
         return super().state() | own | {"first_for_q": np.array(self._first_for_q)}
 
     def restore(self, state: Arrays) -> None:
         super().restore(state)
+        if self.ready:
+            self.agent.load(Model(self.params, under("model", state)))
+        for index, variable in enumerate(self.variables):
+            variable.assign(state[f"variable/{index}"])
         self._replay.load(under("replay", state))
         self._average, self._first_for_q = under("average", state), int(state["first_for_q"])
 

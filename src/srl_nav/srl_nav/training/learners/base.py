@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from srl_nav.experience.transition import Transition
-from srl_nav.navigation.agent import Agent
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
-from srl_nav.storage.checkpoint import Arrays, packed, prefixed, under, unpacked
+from srl_nav.storage.checkpoint import Arrays, packed, unpacked
 from srl_nav.storage.model import Model
-from srl_nav.training.transfer import transferred
+from srl_nav.task.decision import Decision
 
 # Told what is being fitted and which share of it is done. It may raise to abandon the fit.
 Progress = Callable[[str, float], None]
@@ -22,21 +21,24 @@ def no_progress(stage: str, share: float) -> None:
 
 
 class Learner:
+    saves_mid_episode = False  # whether a checkpoint may fall at any step, and a check follows each fit
+    can_repeat = False  # whether the steps so far can be driven again, exactly
+
     def __init__(self, params: Params, progress: Progress) -> None:
         self.params, self.progress = params, progress
         self.rng = np.random.default_rng(params.training.seed)
-        self.agent = Agent(params, self.rng)
-        self.ready = False  # whether the agent is worth acting on
+        self.ready = False  # whether the model is worth acting on
+        self.has_enough = False  # whether it needs no more steps, whatever the limits
         self.steps = 0
         self.episodes = 0
         self.fits: list[dict[str, Any]] = []  # a row for each encoder update
-        self.variables: list[Any] = []  # all that TensorFlow changes in training
 
     def start_from(self, model: Model) -> None:
-        self.agent.load(transferred(model, self.params))
+        raise NotImplementedError
 
-    def greedy(self, observation: Observation, goal: np.ndarray) -> int:
-        return self.agent.greedy(observation, goal)
+    def greedy(self, observation: Observation, goal: np.ndarray) -> Decision:
+        """For a recipe whose driver asks."""
+        raise NotImplementedError
 
     def record(self, transition: Transition) -> None:
         """Take in one step."""
@@ -49,9 +51,13 @@ class Learner:
     def finish(self) -> None:
         """Train on whatever has not been used yet."""
 
-    def result(self) -> Model:
+    def model(self) -> Model | None:
+        """The newest, if there is one."""
+        raise NotImplementedError
+
+    def result(self) -> Model | None:
         """The model to save and score, which need not be the one that explores."""
-        return self.agent.to_model()
+        return self.model()
 
     def experience(self) -> Arrays:
         """What would take robot time to gather again, for the run folder to keep."""
@@ -59,16 +65,12 @@ class Learner:
 
     def state(self) -> Arrays:
         """What a checkpoint holds."""
-        facts = [self.steps, self.episodes, self.ready, self.fits, self.rng.bit_generator.state]
-        variables = {str(index): variable.numpy() for index, variable in enumerate(self.variables)}
-        model = self.agent.to_model().arrays if self.ready else {}
-        return {"facts": packed(facts)} | prefixed("variable", variables) | prefixed("model", model)
+        return {
+            "facts": packed([self.steps, self.episodes, self.ready, self.fits, self.rng.bit_generator.state])
+        }
 
     def restore(self, state: Arrays) -> None:
         """The reverse of `state`."""
-        facts = unpacked(state["facts"])
-        self.steps, self.episodes, self.ready, self.fits, self.rng.bit_generator.state = facts
-        if self.ready:
-            self.agent.load(Model(self.params, under("model", state)))
-        for index, variable in enumerate(self.variables):
-            variable.assign(state[f"variable/{index}"])
+        self.steps, self.episodes, self.ready, self.fits, self.rng.bit_generator.state = unpacked(
+            state["facts"]
+        )

@@ -1,0 +1,55 @@
+# A furnished home of several rooms, from srl_nav.sim.homes.generate_home(114).
+walls:
+  - {from: [0.0, 0.0], to: [9.9, 0.0], height: 2.4, color: white}
+  - {from: [9.9, 0.0], to: [9.9, 9.5], height: 2.4, color: white}
+  - {from: [9.9, 9.5], to: [0.0, 9.5], height: 2.4, color: white}
+  - {from: [0.0, 9.5], to: [0.0, 0.0], height: 2.4, color: white}
+obstacles:
+  - {box: [0.1, 1.4], at: [6.1, 3.25], height: 2.4, color: white}
+  - {box: [2.05, 0.1], at: [7.074, 2.6], height: 2.4, color: white}
+  - {box: [1.09, 0.1], at: [9.405, 2.6], height: 2.4, color: white}
+  - {box: [4.9, 0.1], at: [2.399, 7.0], height: 2.4, color: white}
+  - {box: [0.51, 0.1], at: [5.893, 7.0], height: 2.4, color: white}
+  - {box: [0.1, 2.59], at: [3.7, 1.244], height: 2.4, color: white}
+  - {box: [0.1, 0.54], at: [3.7, 3.682], height: 2.4, color: white}
+  - {box: [0.67, 0.1], at: [3.987, 3.9], height: 2.4, color: white}
+  - {box: [0.93, 0.1], at: [5.686, 3.9], height: 2.4, color: white}
+  - {box: [0.1, 1.54], at: [6.1, 0.72], height: 2.4, color: white}
+  - {box: [0.1, 0.29], at: [6.1, 2.504], height: 2.4, color: white}
+  - {box: [1.65, 0.1], at: [6.873, 7.0], height: 2.4, color: white}
+  - {box: [1.5, 0.1], at: [9.198, 7.0], height: 2.4, color: white}
+  - {box: [0.1, 1.91], at: [6.1, 4.804], height: 2.4, color: white}
+  - {box: [0.1, 0.58], at: [6.1, 6.758], height: 2.4, color: white}
+  - {box: [1.27, 0.1], at: [0.585, 3.9], height: 2.4, color: white}
+  - {box: [1.73, 0.1], at: [2.887, 3.9], height: 2.4, color: white}
+  - {box: [0.1, 2.6], at: [6.1, 8.25], height: 2.4, color: white}
+  - {box: [0.58, 0.64], at: [0.358, 2.364], height: 0.78, color: dimgray}
+  - {box: [1.93, 1.63], at: [1.076, 0.883], height: 0.52, color: slategray}
+  - {box: [0.3, 1.09], at: [3.48, 1.349], height: 1.81, color: whitesmoke}
+  - {box: [1.29, 0.36], at: [5.009, 0.249], height: 0.48, color: darkgreen}
+  - {box: [0.58, 1.27], at: [4.059, 1.272], height: 1.72, color: tan}
+  - {box: [0.87, 0.36], at: [2.018, 6.751], height: 1.87, color: darkgreen}
+  - {box: [0.64, 0.59], at: [0.389, 4.325], height: 0.77, color: dimgray}
+  - {box: [0.56, 0.6], at: [3.641, 6.631], height: 0.89, color: peru}
+  - {box: [0.59, 1.27], at: [0.367, 6.139], height: 2.1, color: slategray}
+  - {box: [0.04, 0.04], at: [2.447, 5.051], yaw: -0.14, height: 0.72, color: saddlebrown}
+  - {box: [0.04, 0.04], at: [2.543, 5.744], yaw: -0.14, height: 0.72, color: saddlebrown}
+  - {box: [0.04, 0.04], at: [3.537, 4.9], yaw: -0.14, height: 0.72, color: saddlebrown}
+  - {box: [0.04, 0.04], at: [3.633, 5.594], yaw: -0.14, height: 0.72, color: saddlebrown}
+  - {box: [2.16, 1.51], at: [3.673, 8.677], height: 0.46, color: whitesmoke}
+  - {box: [0.43, 1.5], at: [0.284, 8.262], height: 0.49, color: navy}
+  - {box: [1.3, 0.43], at: [1.154, 7.283], height: 0.44, color: navy}
+  - {cylinder: 0.11, at: [5.8, 9.2], height: 0.6, color: darkgreen}
+  - {box: [1.32, 0.36], at: [7.49, 0.251], height: 0.53, color: navy}
+  - {box: [0.37, 0.88], at: [9.645, 2.086], height: 1.85, color: tan}
+  - {box: [0.44, 1.24], at: [9.611, 3.385], height: 0.48, color: tan}
+  - {box: [0.82, 1.77], at: [6.58, 3.696], height: 0.82, color: peru}
+  - {box: [0.85, 2.02], at: [9.406, 5.858], height: 0.85, color: slategray}
+  - {box: [0.04, 0.04], at: [8.2, 4.282], yaw: 1.7, height: 0.72, color: saddlebrown}
+  - {box: [0.04, 0.04], at: [7.506, 4.19], yaw: 1.7, height: 0.72, color: saddlebrown}
+  - {box: [0.04, 0.04], at: [8.057, 5.372], yaw: 1.7, height: 0.72, color: saddlebrown}
+  - {box: [0.04, 0.04], at: [7.363, 5.281], yaw: 1.7, height: 0.72, color: saddlebrown}
+  - {box: [0.62, 1.32], at: [9.521, 8.069], height: 1.84, color: peru}
+  - {box: [2.06, 0.77], at: [8.115, 9.046], height: 0.71, color: navy}
+start: [4.63, 3.28, 1.45]
+goal: [1.6, 8.5]

@@ -1,0 +1,153 @@
+"""A belief over poses: every pose that the last views allow, each weighed on all of those views."""
+
+import math
+from collections import deque
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from srl_nav.geometry.poses import between
+from srl_nav.localization.evidence import (
+    Hypothesis,
+    Reading,
+    View,
+    camera_prefers,
+    cost_of,
+    lidar_leans_to,
+    lidar_prefers,
+)
+from srl_nav.localization.search import GlobalSearch
+from srl_nav.localization.tracking import Fit, Track
+from srl_nav.mapping.map import Map
+
+_VIEWS = 40
+_HYPOTHESES, _NEWCOMERS = 24, 8
+_FEWEST_VIEWS, _SEARCH_EVERY = 3, 4
+# A place that is as it was mapped is known at once. One that has changed takes a drive through it.
+_UNCHANGED, _CHANGED, _CHANGED_DRIVE = Fit(0.92, 0.02), Fit(0.6, 0.05), 2.0
+_HINTED = Fit(0.5, 0.1)
+_HINT_ERROR = 0.7, 0.6  # m, rad
+_SURE_SIGMA = 0.12  # m
+
+
+class Belief:
+    def __init__(self, place: Map, search: GlobalSearch, hint: np.ndarray | None = None) -> None:
+        self._map, self._search, self._hint = place, search, hint
+        self._unsearched = 0  # views
+        self.views: deque[View] = deque(maxlen=_VIEWS)
+        self.hypotheses: list[Hypothesis] = []  # the leader first
+        self.rivals: list[Hypothesis] = []  # those that the leader has not beaten
+
+    def add(self, view: View, has_looked_around: bool) -> None:
+        """The camera decides nothing until it `has_looked_around`, or one wall could."""
+        self.views.append(view)
+        self.hypotheses = self._distinct([self._followed(each, view) for each in self.hypotheses])
+        self._unsearched += 1
+        if len(self.views) > _FEWEST_VIEWS and self._unsearched < _SEARCH_EVERY:
+            self._rank(has_looked_around)
+            if not self.is_sure:  # it is never sure without a fresh search for rivals
+                return
+        self._admit(view)
+        self._unsearched = 0
+        self._rank(has_looked_around)
+
+    def _rank(self, has_looked_around: bool) -> None:
+        if not self.hypotheses:
+            return
+
+        def beats(ours: Hypothesis, theirs: Hypothesis) -> bool:
+            if lidar_prefers(ours.whole, theirs.whole):
+                return True
+            hinted = ours.hinted and not camera_prefers(theirs.whole, ours.whole)
+            recognised = has_looked_around and camera_prefers(ours.whole, theirs.whole)
+            return (hinted or recognised) and not lidar_leans_to(theirs.whole, ours.whole)
+
+        leader = self.hypotheses[0]
+        for other in self.hypotheses[1:]:
+            if beats(other, leader) or (other.cost < 0.7 * leader.cost - 8 and not beats(leader, other)):
+                leader = other
+        others = sorted((each for each in self.hypotheses if each is not leader), key=lambda each: each.cost)
+        self.rivals = [each for each in others if not beats(leader, each)]
+        # One that only older views rule out stays, or the next search would bring it back as new.
+        others = [
+            each
+            for each in others
+            if each in self.rivals or not _is_out(each.readings[-1], leader.readings[-1])
+        ]
+        self.hypotheses = [leader, *others][:_HYPOTHESES]
+
+    @property
+    def fits(self) -> bool:
+        """Whether the leader explains the views well enough, whatever its rivals do."""
+        if not self.hypotheses:
+            return False
+        leader = self.hypotheses[0]
+        fits = Fit.of(leader.whole.kinds), Fit.of(leader.readings[-1].kinds)
+        driven = sum(math.hypot(*view.motion[:2]) for view in self.views)
+        limit = _HINTED if leader.hinted else _CHANGED if driven > _CHANGED_DRIVE else _UNCHANGED
+        return all(fit.is_within(limit) for fit in fits)
+
+    @property
+    def is_sure(self) -> bool:
+        if self.rivals or not self.fits:
+            return False
+        leader = self.hypotheses[0]
+        return (leader.hinted or len(self.views) >= _FEWEST_VIEWS) and leader.track.sigma < _SURE_SIGMA
+
+    def _followed(self, hypothesis: Hypothesis, view: View) -> Hypothesis:
+        track = hypothesis.track.moved(view.motion).corrected(self._map, view.points)
+        readings = (*hypothesis.readings, Reading.of(view, track))[-_VIEWS:]
+        return replace(hypothesis, track=track, readings=readings)
+
+    def _admit(self, view: View) -> None:
+        """Search the whole map afresh. A newcomer is followed back through every view, to be judged alike."""
+        hint, self._hint = self._hint, None
+        guesses = [*([] if hint is None else [hint]), *self._search.candidates(view.points)]
+        guesses = [
+            each for each in guesses if not any(_are_near(each, old.track.pose) for old in self.hypotheses)
+        ]
+        tracks = sorted(
+            (Track.near(self._map, each, view.points) for each in guesses), key=lambda t: cost_of(t.kinds)
+        )
+        hinted = next((t for t in tracks if hint is not None and _are_near(t.pose, hint, *_HINT_ERROR)), None)
+        best = min(
+            [*(each.track for each in self.hypotheses), *tracks[:1]],
+            key=lambda t: cost_of(t.kinds),
+            default=None,
+        )
+        if best is None:
+            return
+        lidar_alone = view._replace(likelihood=None)
+        standard, room = Reading.of(lidar_alone, best), _HYPOTHESES if len(self.views) == 1 else _NEWCOMERS
+        for track in ([hinted] if hinted else []) + tracks:
+            is_new = room and not any(_are_near(track.pose, old.track.pose) for old in self.hypotheses)
+            if is_new and (track is hinted or not _is_out(Reading.of(lidar_alone, track), standard)):
+                self.hypotheses.append(Hypothesis(track, self._followed_back(track), track is hinted))
+                room -= 1
+
+    def _followed_back(self, track: Track) -> tuple[Reading, ...]:
+        views = list(self.views)[::-1]
+        readings = [Reading.of(views[0], track)]
+        for later, view in pairwise(views):
+            track = track.moved(between(later.motion, np.zeros(3))).corrected(self._map, view.points)
+            readings.append(Reading.of(view, track))
+        return tuple(readings[::-1])
+
+    @staticmethod
+    def _distinct(hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+        kept: list[Hypothesis] = []
+        for each in hypotheses:
+            if not any(_are_near(each.track.pose, other.track.pose) for other in kept):
+                kept.append(each)
+        return kept
+
+
+def _is_out(reading: Reading, standard: Reading) -> bool:
+    """Whether one view alone rules a pose out, with room to spare."""
+    return cost_of(reading.kinds) > 2 * cost_of(standard.kinds) + 20 and lidar_prefers(standard, reading)
+
+
+def _are_near(first: np.ndarray, second: np.ndarray, distance: float = 0.2, turn: float = 0.15) -> bool:
+    close = math.hypot(first[0] - second[0], first[1] - second[1]) < distance
+    return close and abs(math.remainder(first[2] - second[2], math.tau)) < turn

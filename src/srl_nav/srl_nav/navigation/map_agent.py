@@ -1,0 +1,65 @@
+"""A map, with the encoder and the controller that a recipe gives it."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from srl_nav.localization.localizer import Localizer
+from srl_nav.localization.search import GlobalSearch
+from srl_nav.localization.unmapped import TruePose
+from srl_nav.mapping.map import Map
+from srl_nav.navigation.agent import Agent, Tracker
+from srl_nav.navigation.navigator import Navigator
+from srl_nav.params.schema import Params
+from srl_nav.planning.costmap import Costmap
+from srl_nav.policy.follower import Follower
+from srl_nav.representation.encoder import Estimate
+from srl_nav.representation.place_encoder import Places
+from srl_nav.sensing.observation import PLACEHOLDER
+
+
+class MapAgent(Agent):
+    """All its localizers and navigators share the one map, and what is derived from it."""
+
+    state_size = 4
+
+    def __init__(
+        self, params: Params, place: Map, places: Places | None, new_controller: Callable[[], Follower] | None
+    ) -> None:
+        self.params, self.map, self.places = params, place, places
+        self.has_policy, self._new_controller = (
+            new_controller is not None,
+            new_controller or (lambda: Follower(params)),
+        )
+        self.costmap = Costmap.of_map(place, self._new_controller().radius)
+        self._search = GlobalSearch(place)
+
+    def new_localizer(self) -> Localizer:
+        return Localizer(self.map, self._search, self.places, self.params.robot)
+
+    def new_tracker(self, previous: Tracker | None = None) -> Localizer | TruePose:
+        if self.params.sees_true_pose:
+            return TruePose()
+        localizer = self.new_localizer()
+        if isinstance(previous, Localizer):
+            localizer.take_over(previous)
+        return localizer
+
+    def new_pilot(self) -> Navigator:
+        return Navigator(self.params, self.new_tracker, self._new_controller(), self.costmap)
+
+    def warm_up(self) -> None:
+        navigator, floor = (
+            self.new_pilot(),
+            self.costmap.grid.centre(np.argwhere(np.isfinite(self.costmap.cost) & self.costmap.floor)),
+        )
+        for step in range(2):
+            navigator.observe(PLACEHOLDER._replace(stamp=step))
+        if len(floor):
+            navigator.go_to(*floor[0])
+            state = np.array([*floor[-1], 1.0, 0.0])
+            for step, yaw in enumerate(np.arange(12) * math.tau / 12):
+                state[2:] = math.cos(yaw), math.sin(yaw)
+                navigator.step(PLACEHOLDER._replace(stamp=step), Estimate(state))
+            self.costmap.search(floor[0], floor[0], floor[-1:])

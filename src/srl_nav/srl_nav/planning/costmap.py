@@ -1,0 +1,127 @@
+"""What it costs to drive over each cell."""
+
+import math
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numba import njit
+
+from srl_nav.geometry.grid import Grid
+from srl_nav.mapping.map import Map
+from srl_nav.planning.search import NOWHERE, search, trace
+
+COMFORT = 0.22  # m beyond the robot's radius, inside which a path costs more
+_SQUEEZE = 0.04  # m beyond the radius, inside which it costs far more
+_UNKNOWN_COST = 4.0
+_ESCAPE = 0.35  # m over which a path may be as tight as its start is
+NO_POINTS = np.zeros((0, 2))
+
+
+class Costmap:
+    def __init__(self, grid: Grid, clearance: np.ndarray, known: np.ndarray, radius: float) -> None:
+        """`radius` includes the margin that the robot keeps."""
+        self.grid, self.clearance, self.known, self.radius = grid, clearance, known, radius
+
+    @classmethod
+    def of_map(cls, place: Map, radius: float) -> "Costmap":
+        return cls(place.grid, place.surfaces.clearance, place.known, radius)
+
+    @classmethod
+    def open_ground(cls, points: np.ndarray, radius: float) -> "Costmap":
+        """For a robot with no map: empty floor, well past these points."""
+        grid = Grid.covering(points, 0.05, margin=6.0)
+        return cls(grid, np.full(grid.shape, 1e3, np.float32), np.ones(grid.shape, bool), radius)
+
+    @cached_property
+    def floor(self) -> np.ndarray:
+        """The largest stretch of known cells on which the robot fits."""
+        fits = (self.known & (self.clearance >= self.radius)).astype(np.uint8)
+        _, regions, sizes, _ = cv2.connectedComponentsWithStats(fits)
+        return regions == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax() if len(sizes) > 1 else fits > 0
+
+    @cached_property
+    def cost(self) -> np.ndarray:
+        return _costs(self.clearance, self.known, self.radius)
+
+    def refusal(self, goal: np.ndarray) -> str:
+        """Why the robot cannot drive to a point; empty if it can."""
+        if not np.isfinite(goal).all():
+            return "the goal is not a finite point"
+        where, cell = f"({goal[0]:.2f}, {goal[1]:.2f})", self.cell(np.clip(goal, -1e4, 1e4))
+        if (room := self.clearance[cell]) < self.radius:
+            return f"{where} is {room:.2f} m from a wall or obstacle; the robot needs {self.radius:.2f} m"
+        if self.floor[_around(cell, 3)].any():
+            return ""
+        if not self.known[cell]:
+            return f"{where} is outside the known room, or inside an obstacle"
+        return f"{where} lies behind a gap that is too narrow for the robot"
+
+    def cell(self, point: np.ndarray) -> tuple[int, int]:
+        i, j = self.grid.index(point)
+        return int(i), int(j)
+
+    def search(
+        self,
+        start: np.ndarray,
+        goal: np.ndarray | None = None,
+        obstacles: np.ndarray = NO_POINTS,
+        known_only: bool = False,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `planning.search`, round these `obstacles` too."""
+        clearance, cost, cell = self.clearance, self.cost.copy(), self.cell(start)
+        if len(obstacles):
+            clearance = clearance.copy()
+            _add_obstacles(
+                clearance, cost, (obstacles - self.grid.origin) / self.grid.cell, self.grid.cell, self.radius
+            )
+        if known_only:
+            cost[~self.known] = np.inf
+        near = _around(cell, round(_ESCAPE / self.grid.cell))
+        leads_out = np.isinf(cost[near]) & (
+            clearance[near] >= max(min(clearance[cell], self.radius) - 0.02, 0.1)
+        )
+        cost[near][leads_out] = 30.0
+        return search(cost, cell, NOWHERE if goal is None else self.cell(goal))
+
+    def path(self, before: np.ndarray, goal: np.ndarray) -> np.ndarray:
+        """Points a cell apart, from a search's start to the goal."""
+        corners = np.concatenate([self.grid.centre(trace(before, self.cell(goal))), goal[None]])
+        along = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1)))
+        at = np.linspace(0, along[-1], math.ceil(along[-1] / self.grid.cell) + 1)
+        return np.column_stack([np.interp(at, along, values) for values in corners.T])
+
+
+def _around(cell: tuple[int, int], reach: int) -> tuple[slice, slice]:
+    return slice(max(0, cell[0] - reach), cell[0] + reach + 1), slice(
+        max(0, cell[1] - reach), cell[1] + reach + 1
+    )
+
+
+@njit(cache=True, inline="always")
+def _cost_of(room: float) -> float:
+    if room < 0:
+        return np.inf
+    return 1 + 2.5 * max(0.0, 1 - room / COMFORT) ** 2 + 25 * max(0.0, 1 - room / _SQUEEZE) ** 2
+
+
+@njit(cache=True)
+def _costs(clearance: np.ndarray, known: np.ndarray, radius: float) -> np.ndarray:
+    cost = np.empty(clearance.shape, np.float32)
+    for i in range(cost.shape[0]):
+        for j in range(cost.shape[1]):
+            cost[i, j] = _cost_of(clearance[i, j] - radius) + (0.0 if known[i, j] else _UNKNOWN_COST)
+    return cost
+
+
+@njit(cache=True)
+def _add_obstacles(
+    clearance: np.ndarray, cost: np.ndarray, points: np.ndarray, cell: float, radius: float
+) -> None:
+    reach = int((radius + COMFORT) / cell) + 1
+    for x, y in points:
+        for i in range(max(0, int(x) - reach), min(cost.shape[0], int(x) + reach + 2)):
+            for j in range(max(0, int(y) - reach), min(cost.shape[1], int(y) + reach + 2)):
+                distance = cell * math.sqrt((i - x) ** 2 + (j - y) ** 2)
+                if distance < clearance[i, j]:
+                    clearance[i, j], cost[i, j] = distance, max(cost[i, j], _cost_of(distance - radius))

@@ -1,0 +1,145 @@
+"""The control: explore, map, localize, plan and follow the path, with no network."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from srl_nav.bags.bag import Bag
+from srl_nav.bags.drives import read_drive
+from srl_nav.bags.topics import TopicChoice
+from srl_nav.errors import InputError
+from srl_nav.evaluation.trial import Trial
+from srl_nav.evaluation.trials import run_trips
+from srl_nav.experience.drive import Drive
+from srl_nav.localization.localizer import Localizer
+from srl_nav.mapping.map import Map
+from srl_nav.navigation.agent import Agent
+from srl_nav.navigation.explorer import Explorer
+from srl_nav.navigation.map_agent import MapAgent
+from srl_nav.navigation.swap import compare_maps
+from srl_nav.policy.follower import Follower
+from srl_nav.representation.place_encoder import Places
+from srl_nav.sensing.observation import PLACEHOLDER, Observation
+from srl_nav.sim.env import SimulatorName
+from srl_nav.sim.world import World
+from srl_nav.storage.checkpoint import Arrays
+from srl_nav.storage.model import Model
+from srl_nav.task.decision import Decision
+from srl_nav.training.learners.base import Learner, Progress
+from srl_nav.training.learners.mapping import MappingLearner
+from srl_nav.training.map_fitting import Mapped, frame_of, map_drive, share_placed
+from srl_nav.training.recipe import Recipe
+
+Report = dict[str, float]
+
+
+class Classical(Recipe):
+    """The default recipe fills in the four methods that here do without a network."""
+
+    makes_map = True
+    looks_around = False
+
+    def places(self, model: Model) -> Places | None:
+        return None
+
+    def controller(self, model: Model) -> Callable[[], Follower] | None:
+        return partial(Follower, model.params)
+
+    def learn_places(self, mapped: Mapped, effort: float, progress: Progress) -> tuple[Arrays, Report]:
+        return {}, {}
+
+    def learn_driving(
+        self, place: Map, start: Mapping[str, np.ndarray], effort: float, progress: Progress
+    ) -> tuple[Arrays, Report]:
+        return {}, {}
+
+    def agent(self, model: Model, spare: Agent | None = None) -> MapAgent:
+        with model.being_read():
+            place = Map.from_arrays(model.arrays, model.params.robot.lidar_x)
+            return MapAgent(model.params, place, self.places(model), self.controller(model))
+
+    def learner(self, progress: Progress) -> Learner:
+        return MappingLearner(self.params, progress, self._fit)
+
+    def driver(self) -> "_Exploring":
+        return _Exploring(partial(Explorer, self.params, self.looks_around))
+
+    def read(self, bags: Sequence[Bag], choice: TopicChoice) -> Drive:
+        if self.params.sees_true_pose:
+            raise InputError(
+                "representation.method: bags serve motion, classical and priors, not ground_truth"
+            )
+        return read_drive(bags, self.params, choice, print)
+
+    def fit_encoder(self, recorded: Drive, like: Model | None, progress: Progress) -> tuple[Model, str]:
+        """Home is the first pose of the drive, or that of `like`."""
+        mapped = map_drive(recorded, [], self.params.robot, partial(self._localizer_in, progress), progress)
+        home = frame_of(self.agent(like).new_localizer(), recorded, mapped) if like else mapped.first_pose()
+        model, report = self._encoder_for(mapped.seen_from(home), 1.0, progress)
+        score = (
+            "Mapped {floor:.0f} m2 from {keyframes:,} keyframes; {used:.0%} of the observations joined up."
+        )
+        if "told_apart" in report:
+            score += (
+                " Held-out views: told from {told_apart:.0%} of other places, mistaken for {mistaken:.1%}."
+            )
+        return model, score.format(**report)
+
+    def fit_policy(self, recorded: Drive, encoder: Model, progress: Progress) -> tuple[Model, str]:
+        agent = self.agent(encoder.encoder_only())
+        placed = share_placed(agent.new_localizer(), recorded)
+        policy, _ = self.learn_driving(agent.map, {}, 1.0, progress)
+        return Model(
+            self.params, {**encoder.encoder_only().arrays, **policy}
+        ), f"The map explains {placed:.0%} of the drive's scans."
+
+    def _fit(
+        self, drive: Drive, from_home: list[int], start: Model | None, effort: float, progress: Progress
+    ) -> tuple[Model, Report]:
+        if start and self.params.representation.frozen and not self.params.sees_true_pose:
+            model = start.encoder_only()
+            report = {"placed": share_placed(self.agent(model).new_localizer(), drive)}
+        else:
+            mapped = map_drive(
+                drive, from_home, self.params.robot, partial(self._localizer_in, progress), progress
+            )
+            model, report = self._encoder_for(mapped, effort, progress)
+        policy, losses = self.learn_driving(
+            self.agent(model).map, start.arrays if start else {}, effort, progress
+        )
+        return Model(self.params, {**model.arrays, **policy}), report | losses
+
+    def _encoder_for(self, mapped: Mapped, effort: float, progress: Progress) -> tuple[Model, Report]:
+        encoder, report = self.learn_places(mapped, effort, progress)
+        facts = {"floor": mapped.map.floor_area, "keyframes": len(mapped.keyframes), "used": mapped.used}
+        return Model(self.params, mapped.map.arrays() | encoder), facts | report
+
+    def _localizer_in(self, progress: Progress, mapped: Mapped) -> Callable[[], Localizer]:
+        return self.agent(
+            self._encoder_for(mapped, self.params.motion.refit_effort, progress)[0]
+        ).new_localizer
+
+    def _trials(self, agent: MapAgent, world: World, seeds: list[int], sim: SimulatorName) -> Iterator[Trial]:
+        return run_trips(agent, world, self.params, seeds, sim)
+
+    def _compare(self, old: MapAgent, new: MapAgent, recent: Sequence[Observation]) -> str:
+        return compare_maps(old, new, recent)
+
+
+class _Exploring:
+    def __init__(self, new_explorer: Callable[[], Explorer]) -> None:
+        self._new_explorer = new_explorer
+        self._explorer: Explorer | None = None
+        new_explorer().warm_up(PLACEHOLDER)
+
+    def begin(self, episode: int, at_home: bool) -> None:
+        """Only a crash brings it home. After a pause it may be anywhere, so its own map starts afresh."""
+        if self._explorer and at_home:
+            self._explorer.after_crash()
+        else:
+            self._explorer = self._new_explorer()
+
+    def step(self, observation: Observation, greedy: Callable[[], Decision] | None) -> Decision:
+        assert self._explorer
+        return self._explorer.step(observation)

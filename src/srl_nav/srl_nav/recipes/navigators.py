@@ -1,0 +1,22 @@
+"""A navigator for a program of the user's own."""
+
+from functools import partial
+
+from srl_nav.errors import InputError
+from srl_nav.localization.unmapped import ScanOdometry
+from srl_nav.navigation.agent import Agent
+from srl_nav.navigation.map_agent import MapAgent
+from srl_nav.navigation.navigator import Navigator
+from srl_nav.params.schema import Params
+from srl_nav.policy.follower import Follower
+
+
+def navigator_of(agent: Agent | None) -> Navigator:
+    if agent is None:
+        params = Params()
+        return Navigator(params, partial(ScanOdometry, params.robot), Follower(params), None)
+    if not isinstance(agent, MapAgent) or agent.params.sees_true_pose:
+        method = agent.params.representation.method
+        raise InputError(f"a navigator needs a run of default or classical; this one's method is {method}")
+    agent.warm_up()
+    return agent.new_pilot()

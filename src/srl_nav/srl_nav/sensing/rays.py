@@ -1,0 +1,55 @@
+"""A whole scan as rays: rows of (x, y, hit) in the robot's frame at the scan's stamp, in the lidar's order.
+
+A ray ends on a surface (1) or is clear as far as it goes (0). A direction with no ray is unknown.
+"""
+
+import math
+
+import numpy as np
+
+from srl_nav.params.schema import RobotParams
+from srl_nav.sensing.scan import BEAMS, MAX_RANGE, RawScan
+
+MAX_RAYS = 720
+REACH = 30.0  # m
+_CLEAR_RANGE = 2.0  # m; a beam with no echo may just have lost it, so it clears little
+_OPENING = 0.3  # rad; a narrower run of gaps is a dark or shiny patch
+
+
+def whole_scan(scan: RawScan, robot: RobotParams, swept_from: np.ndarray | None = None) -> np.ndarray:
+    """`swept_from` is where the robot was when the sweep began, as seen from where it is now."""
+    ranges = np.asarray(scan.ranges, float)
+    count, beams = len(ranges), np.arange(len(ranges))
+    far = ranges >= min(scan.range_max, REACH)
+    hit = (ranges > 0) & (ranges >= scan.range_min) & ~far
+    clear = far | _wide_runs(~(hit | far), math.ceil(_OPENING / abs(scan.angle_increment)))
+    clear &= ~((ranges != 0) & (ranges < scan.range_min))  # too close to measure
+    lengths = np.where(hit, ranges, min(_CLEAR_RANGE, scan.range_max))
+    angles = scan.angle_min + scan.angle_increment * beams
+    x, y = robot.lidar_x + lengths * np.cos(angles), lengths * np.sin(angles)
+    own_body = (x < robot.body_front) & (x > -robot.body_back) & (np.abs(y) < robot.body_width / 2)
+    if swept_from is not None:
+        # TurtleBot3's drivers stamp the end of the sweep, and put the newest beam first.
+        dx, dy, turn = swept_from[:, None] * (beams / count)
+        cos, sin = np.cos(turn), np.sin(turn)
+        x, y = dx + cos * x - sin * y, dy + sin * x + cos * y
+    kept = np.flatnonzero((hit | clear) & ~own_body)
+    if count > MAX_RAYS:  # the nearest echo of each few, so that no thin leg is lost
+        groups = kept * MAX_RAYS // count
+        order = np.lexsort((lengths[kept], ~hit[kept], groups))
+        kept = kept[order[np.unique(groups[order], return_index=True)[1]]]
+    return np.column_stack([x[kept], y[kept], hit[kept]]).astype(np.float32)
+
+
+def rays_of_beams(beams: np.ndarray, robot: RobotParams) -> np.ndarray:
+    """For a source that has only the 40 beams."""
+    return whole_scan(RawScan(beams, 0.0, math.tau / BEAMS, MAX_RANGE), robot)
+
+
+def echoes(rays: np.ndarray) -> np.ndarray:
+    return rays[rays[:, 2] > 0, :2].astype(float)
+
+
+def _wide_runs(flags: np.ndarray, width: int) -> np.ndarray:
+    run = np.cumsum(~flags)
+    return flags & (np.bincount(run, flags)[run] >= width)

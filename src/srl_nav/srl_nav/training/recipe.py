@@ -1,0 +1,81 @@
+"""What training, scoring and the nodes ask of a recipe. `srl_nav.recipes` has the recipes themselves."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Protocol
+
+from srl_nav.bags.bag import Bag
+from srl_nav.bags.topics import TopicChoice
+from srl_nav.evaluation.trial import Trial
+from srl_nav.navigation.agent import Agent
+from srl_nav.navigation.swap import with_encoder
+from srl_nav.params.schema import Params
+from srl_nav.sensing.observation import Observation
+from srl_nav.sim.env import SimulatorName
+from srl_nav.sim.world import World
+from srl_nav.storage.model import Model
+from srl_nav.task.decision import Decision
+from srl_nav.task.seeds import Purpose, episode_seed
+from srl_nav.training.learners.base import Learner, Progress
+
+
+class TrainingDriver(Protocol):
+    """Chooses the commands while the robot gathers experience."""
+
+    def begin(self, episode: int, at_home: bool) -> None: ...
+
+    def step(self, observation: Observation, greedy: Callable[[], Decision] | None) -> Decision:
+        """`greedy` asks the agent, once there is one worth asking."""
+
+
+class Recipe(ABC):
+    makes_map: bool  # it explores with no goal, and then drives to any goal at the scan's rate
+
+    def __init__(self, params: Params) -> None:
+        self.params = params
+
+    @abstractmethod
+    def agent(self, model: Model, spare: Agent | None = None) -> Agent:
+        """`spare` is one that is no longer needed, and may be refilled."""
+
+    @abstractmethod
+    def learner(self, progress: Progress) -> Learner: ...
+
+    @abstractmethod
+    def driver(self) -> TrainingDriver: ...
+
+    @abstractmethod
+    def read(self, bags: Sequence[Bag], choice: TopicChoice) -> Any:
+        """What `fit_encoder` and `fit_policy` learn from."""
+
+    @abstractmethod
+    def fit_encoder(self, recorded: Any, like: Model | None, progress: Progress) -> tuple[Model, str]:
+        """The model, and a line on how good it is."""
+
+    @abstractmethod
+    def fit_policy(self, recorded: Any, encoder: Model, progress: Progress) -> tuple[Model, str]: ...
+
+    def trials(
+        self,
+        agent: Agent,
+        world: World,
+        episodes: int,
+        seed: int = 0,
+        purpose: Purpose = Purpose.EVALUATION,
+        sim: SimulatorName = "builtin",
+    ) -> Iterator[Trial]:
+        """Under this recipe's parameters, which may differ from the agent's in the task and the simulator."""
+        return self._trials(
+            agent, world, [episode_seed(purpose, seed, number) for number in range(episodes)], sim
+        )
+
+    def vet(self, current: Model, candidate: Model, recent: Sequence[Observation]) -> tuple[Model, str]:
+        """The model to swap in and what was found, or an error that says why it is refused."""
+        combined = with_encoder(current, candidate)
+        return combined, self._compare(self.agent(current), self.agent(combined), recent)
+
+    @abstractmethod
+    def _trials(self, agent: Any, world: World, seeds: list[int], sim: SimulatorName) -> Iterator[Trial]: ...
+
+    @abstractmethod
+    def _compare(self, old: Any, new: Any, recent: Sequence[Observation]) -> str: ...
