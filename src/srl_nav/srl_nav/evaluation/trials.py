@@ -56,7 +56,10 @@ def score_trip(navigator: Navigator, trip: Trip) -> Trial:
         trial.states.append(navigator.estimate.state if navigator.estimate else np.zeros(4))
         trial.sure.append(navigator.pose is not None)
         trial.reason = decision.reason
-    trial.outcome = trip.outcome
+    trial.outcome, (x, y, _) = trip.outcome, robot.pose
+    if trial.outcome != "gave_up":
+        where = f"{math.dist((x, y), trial.goal):.2f} m from the goal, at ({x:.2f}, {y:.2f}) in the world"
+        trial.reason = f"{trial.reason}; in truth {where}" if trial.reason else where
     if trial.outcome == "success":
         trial.spl = _path_efficiency(trip.shortest_path, robot.travelled - set_off_at)
         trial.time_ratio = trip.rules.time / max(trip.rules.least_time, 1e-3)

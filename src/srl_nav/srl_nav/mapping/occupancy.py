@@ -86,5 +86,7 @@ def _add_passes(sums: np.ndarray, lidar: np.ndarray, ends: np.ndarray, is_hit: n
                 round((lidar[0] + dx * along / length) / CELL),
                 round((lidar[1] + dy * along / length) / CELL),
             )
+            if not is_hit[row] and sums[i : i + 2, j : j + 2, HITS].sum() > sums[i, j, PASSES]:
+                break  # it lost its echo on this surface
             sums[i, j, PASSES] += along < erases_to
             sums[i, j, SEEN] = max(sums[i, j, SEEN], FROM_NEARBY if along < _NEARBY else FROM_AFAR)

@@ -22,6 +22,14 @@ def fit_calibration(reported: np.ndarray, measured: np.ndarray) -> np.ndarray:
     return np.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ outputs + ridge).T
 
 
+def mounting_error(reported: np.ndarray, measured: np.ndarray) -> tuple[float, float]:
+    """By how much the lidar is turned, and lies further ahead than said. Either makes it seem to slide."""
+    (forward, sideways, turn), seen = _along_chord(reported), _along_chord(measured)
+    inputs = np.column_stack([forward, turn])
+    slide, ahead = np.linalg.solve(inputs.T @ inputs + 0.5 * np.eye(2), inputs.T @ (seen[1] - sideways))
+    return -math.atan2(slide, (forward @ seen[0] + 0.5) / (forward @ forward + 0.5)), float(ahead)
+
+
 def _along_chord(motion: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     x, y, turn = motion[..., 0], motion[..., 1], motion[..., 2]
     cos, sin = np.cos(turn / 2), np.sin(turn / 2)

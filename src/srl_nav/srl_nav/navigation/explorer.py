@@ -11,6 +11,7 @@ from srl_nav.mapping.scan_matching import thinned
 from srl_nav.mapping.slam import Slam
 from srl_nav.mapping.surfaces import surfaces_of
 from srl_nav.navigation.search import LOOK_TURN
+from srl_nav.navigation.warm_up import warm_up_driving
 from srl_nav.params.schema import Params
 from srl_nav.planning.costmap import NO_POINTS, Costmap
 from srl_nav.planning.frontiers import best_frontier, frontiers
@@ -19,7 +20,7 @@ from srl_nav.planning.path import Path
 from srl_nav.planning.planner import least_visited
 from srl_nav.policy.follower import Follower
 from srl_nav.safety.guard import STOP, Command
-from srl_nav.sensing.observation import Observation
+from srl_nav.sensing.observation import PLACEHOLDER, Observation
 from srl_nav.sensing.rays import echoes
 from srl_nav.task.decision import Decision, Status
 
@@ -57,14 +58,12 @@ class Explorer:
         self._slam.start(np.zeros(3))
         self._obstacles, self._path, self._follower.last = Obstacles(), None, STOP
 
-    def warm_up(self, observation: Observation) -> None:
-        """Compile every part, on an explorer that is then thrown away."""
-        self._looks_around = False
-        for _ in range(3):
-            self.step(observation)
-        self._shut = np.ones((1, 2))
+    def warm_up(self) -> None:
+        """On an explorer that is then thrown away."""
+        for _ in range(2):
+            self.step(PLACEHOLDER)
         self._plan(self._slam.pose)
-        self._follower.keeps_clear(np.zeros((1, 2)), self._shut, self._period)
+        warm_up_driving(self._params, self._follower)
 
     def step(self, observation: Observation) -> Decision:
         observation = observation.with_rays(self._params.robot)

@@ -1,9 +1,6 @@
 """A map, with the encoder and the controller that a recipe gives it."""
 
-import math
 from collections.abc import Callable
-
-import numpy as np
 
 from srl_nav.localization.localizer import Localizer
 from srl_nav.localization.search import GlobalSearch
@@ -11,10 +8,10 @@ from srl_nav.localization.unmapped import TruePose
 from srl_nav.mapping.map import Map
 from srl_nav.navigation.agent import Agent, Tracker
 from srl_nav.navigation.navigator import Navigator
+from srl_nav.navigation.warm_up import warm_up_driving
 from srl_nav.params.schema import Params
 from srl_nav.planning.costmap import Costmap
 from srl_nav.policy.follower import Follower
-from srl_nav.representation.encoder import Estimate
 from srl_nav.representation.place_encoder import Places
 from srl_nav.sensing.observation import PLACEHOLDER
 
@@ -50,16 +47,8 @@ class MapAgent(Agent):
         return Navigator(self.params, self.new_tracker, self._new_controller(), self.costmap)
 
     def warm_up(self) -> None:
-        navigator, floor = (
-            self.new_pilot(),
-            self.costmap.grid.centre(np.argwhere(np.isfinite(self.costmap.cost) & self.costmap.floor)),
-        )
+        localizer, controller = self.new_localizer(), self._new_controller()
         for step in range(2):
-            navigator.observe(PLACEHOLDER._replace(stamp=step))
-        if len(floor):
-            navigator.go_to(*floor[0])
-            state = np.array([*floor[-1], 1.0, 0.0])
-            for step, yaw in enumerate(np.arange(12) * math.tau / 12):
-                state[2:] = math.cos(yaw), math.sin(yaw)
-                navigator.step(PLACEHOLDER._replace(stamp=step), Estimate(state))
-            self.costmap.search(floor[0], floor[0], floor[-1:])
+            localizer.update(PLACEHOLDER._replace(stamp=step))
+        _ = self.costmap.floor, self.costmap.cost
+        warm_up_driving(self.params, controller)

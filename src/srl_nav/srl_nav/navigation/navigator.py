@@ -71,6 +71,9 @@ class Navigator:
         pose = _finite("the pose", x, y, yaw)
         self._localizer.set_pose(pose)
         self.pose = None if self._map else tuple(pose.tolist())
+        if self._checker and self._map is None:  # the open ground must reach from here
+            x, y = self._checker.goal.point
+            self.go_to(x, y, self._checker.goal.yaw)
 
     def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
         """A goal that is refused leaves the one before it in place."""
@@ -173,12 +176,10 @@ class Navigator:
         stalled_for, expected = self._progress.stalled_for(self._now, pose), self.controller.expected(pose)
         distance = math.dist(pose[:2], goal)
         if checker.is_there(expected, can_come_closer=stalled_for < 6.0):
-            if turn := checker.turn_left(expected):
+            if (turn := checker.turn_left(expected)) or not at_rest:
                 if stalled_for < self._params.navigation.patience:
                     return self.controller.turn(turn, self._period)
-                return self._end(Status.GAVE_UP, "it could not turn to the goal's heading")
-            if not at_rest and stalled_for < self._params.navigation.patience:
-                return STOP
+                return self._end(Status.GAVE_UP, "it could not come to rest on the goal")
             if np.linalg.eigvalsh(estimate.covariance[:2, :2]).max() > _ARRIVAL_SIGMA**2:
                 return self._end(Status.GAVE_UP, "the scans here are too bare to tell that this is the goal")
             return self._end(Status.ARRIVED, f"{distance:.2f} m from the goal by its own pose")

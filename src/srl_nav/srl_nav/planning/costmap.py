@@ -19,13 +19,21 @@ NO_POINTS = np.zeros((0, 2))
 
 
 class Costmap:
-    def __init__(self, grid: Grid, clearance: np.ndarray, known: np.ndarray, radius: float) -> None:
+    def __init__(
+        self,
+        grid: Grid,
+        clearance: np.ndarray,
+        known: np.ndarray,
+        radius: float,
+        visited: np.ndarray = NO_POINTS,
+    ) -> None:
         """`radius` includes the margin that the robot keeps."""
+        self._visited = visited
         self.grid, self.clearance, self.known, self.radius = grid, clearance, known, radius
 
     @classmethod
     def of_map(cls, place: Map, radius: float) -> "Costmap":
-        return cls(place.grid, place.surfaces.clearance, place.known, radius)
+        return cls(place.grid, place.surfaces.clearance, place.known, radius, place.poses[:, :2])
 
     @classmethod
     def open_ground(cls, points: np.ndarray, radius: float) -> "Costmap":
@@ -35,9 +43,11 @@ class Costmap:
 
     @cached_property
     def floor(self) -> np.ndarray:
-        """The largest stretch of known cells on which the robot fits."""
+        """Known cells on which the robot fits, joined to where it has been or else to the most others."""
         fits = (self.known & (self.clearance >= self.radius)).astype(np.uint8)
         _, regions, sizes, _ = cv2.connectedComponentsWithStats(fits)
+        if len(driven := np.setdiff1d(regions[self.grid.index(self._visited)], 0)):
+            return np.isin(regions, driven)
         return regions == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax() if len(sizes) > 1 else fits > 0
 
     @cached_property

@@ -20,7 +20,7 @@ from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.navigation.swap import compare_maps
 from srl_nav.policy.follower import Follower
 from srl_nav.representation.place_encoder import Places
-from srl_nav.sensing.observation import PLACEHOLDER, Observation
+from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import SimulatorName
 from srl_nav.sim.world import World
 from srl_nav.storage.checkpoint import Arrays
@@ -131,7 +131,7 @@ class _Exploring:
     def __init__(self, new_explorer: Callable[[], Explorer]) -> None:
         self._new_explorer = new_explorer
         self._explorer: Explorer | None = None
-        new_explorer().warm_up(PLACEHOLDER)
+        new_explorer().warm_up()
 
     def begin(self, episode: int, at_home: bool) -> None:
         """Only a crash brings it home. After a pause it may be anywhere, so its own map starts afresh."""

@@ -7,6 +7,7 @@ from srl_nav.localization.unmapped import ScanOdometry
 from srl_nav.navigation.agent import Agent
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.navigation.navigator import Navigator
+from srl_nav.navigation.warm_up import warm_up_driving
 from srl_nav.params.schema import Params
 from srl_nav.policy.follower import Follower
 
@@ -14,6 +15,7 @@ from srl_nav.policy.follower import Follower
 def navigator_of(agent: Agent | None) -> Navigator:
     if agent is None:
         params = Params()
+        warm_up_driving(params, Follower(params))
         return Navigator(params, partial(ScanOdometry, params.robot), Follower(params), None)
     if not isinstance(agent, MapAgent) or agent.params.sees_true_pose:
         method = agent.params.representation.method

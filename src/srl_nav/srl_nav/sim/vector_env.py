@@ -12,7 +12,7 @@ from srl_nav.errors import InputError
 from srl_nav.geometry.poses import to_frame
 from srl_nav.params.sim import SimParams
 from srl_nav.sensing.image import IMAGE_SHAPE
-from srl_nav.sensing.scan import BEAM_DIRECTIONS, BEAMS
+from srl_nav.sensing.scan import BEAM_DIRECTIONS, BEAMS, MAX_RANGE
 from srl_nav.sim.env import NavigationEnv, Obs
 from srl_nav.sim.fleet import drive_all, sense_all
 from srl_nav.sim.robot import NOISE_OFFSETS, noise_table
@@ -33,6 +33,7 @@ class NavigationVectorEnv(VectorEnv):
         unusual = [
             f"sim.{key}" for key, value in sim if key not in _SUPPORTED and value != getattr(SimParams(), key)
         ]
+        unusual = [key for key in unusual if key != "sim.lidar_range" or sim.lidar_range < MAX_RANGE]
         unusual += [key for key in options.keys() - {"world", "params", "start", "goal"} if options[key]]
         if unusual or task.action_mode != "timed" or task.reward != "distance" or self.params.sees_true_pose:
             one.close()

@@ -12,7 +12,7 @@ from srl_nav.geometry.poses import are_near, between, compose, from_frame, state
 from srl_nav.localization.localizer import Localizer
 from srl_nav.localization.placing import first_sure_pose
 from srl_nav.mapping.map import Map
-from srl_nav.mapping.odometry import fit_calibration
+from srl_nav.mapping.odometry import fit_calibration, mounting_error
 from srl_nav.mapping.slam import Slam
 from srl_nav.params.schema import RobotParams
 from srl_nav.sensing.observation import Observation
@@ -22,6 +22,7 @@ from srl_nav.training.learners.base import Progress
 _MIN_ROWS = 20
 _CALIBRATION_ROWS, _TRIED_ROWS = 300, 3000
 _MISSES = 5
+_MOUNTING_ERROR = 0.09  # m or rad
 _CONSISTENT, _LEAST_USED = 0.7, 0.5
 
 
@@ -122,12 +123,17 @@ def _calibration(stretch: list[Observation], robot: RobotParams) -> np.ndarray:
         if placed and slam.corrections == corrections:
             steps.append((between(earlier.odom, later.odom), between(pose, slam.pose)))
         fits.append(slam.fit)
-    calibration = fit_calibration(*np.reshape(steps, (-1, 2, 3)).transpose(1, 0, 2))
-    if np.median(fits) < _CONSISTENT or calibration.diagonal().min() < 0.5:
+    reported, measured = np.reshape(steps, (-1, 2, 3)).transpose(1, 0, 2)
+    calibration, (turned, ahead) = fit_calibration(reported, measured), mounting_error(reported, measured)
+    if np.median(fits) < _CONSISTENT:
         raise FitError(
             f"scans and odometry disagree: {np.median(fits):.0%} of echoes line up; does the lidar face "
             "forward at robot.lidar_x, and is the room still?"
         )
+    if abs(turned) > _MOUNTING_ERROR or calibration.diagonal().min() < 0.5:
+        raise FitError("the scans do not move as the wheels say; the lidar must face forward, and be upright")
+    if abs(ahead) > _MOUNTING_ERROR:
+        raise FitError(f"the lidar seems to be at x = {robot.lidar_x + ahead:.2f} m; set robot.lidar_x")
     return calibration
 
 

@@ -131,3 +131,27 @@ def test_going_over_the_same_ground_again_and_again_adds_no_keyframes():
         robot.execute(0.2, 0.25 + outwards)
         counts += [len(slam.keyframes)] * (step % 200 == 199)
     assert counts[2] - counts[1] < 0.3 * counts[0]
+
+
+@pytest.mark.parametrize(
+    ("mount", "cause"),
+    [((0, 0, 0.15), "face forward"), ((0, 0, np.pi), "face forward"), ((0.2, 0, 0), r"x = 0\.1\d m")],
+)
+def test_a_lidar_that_is_mounted_otherwise_is_named(mount, cause):
+    seen, _ = explore(load_world("l_shape", 0.24))
+    shift = between(mount, np.zeros(3))
+    moved = [
+        each._replace(
+            rays=np.column_stack([from_frame(shift, each.rays), each.rays[:, 2]]).astype(np.float32)
+        )
+        for each in seen
+    ]
+    with pytest.raises(FitError, match=cause):
+        mapped(moved)
+
+
+def test_an_echo_lost_on_a_wall_maps_no_floor_behind_it():
+    place = agent_with_bin().map
+    lost = np.array([[3.5, y, 0] for y in np.linspace(-0.5, 0.5, 30)], np.float32)
+    more = Map(place.lidar_x, np.vstack([place.poses, np.zeros(3)]), [*place.scans, lost])
+    assert more.floor_area == pytest.approx(place.floor_area, abs=0.05)

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import gymnasium
 import numpy as np
 import pytest
 from rooms import STORED, score
@@ -81,3 +82,8 @@ def test_a_default_run_takes_a_swap_and_keeps_its_q_network(tmp_path, cli):
     swapped, _ = recipe_for(old.params).vet(old, model_at(tmp_path / "new.npz"), recent)
     assert np.array_equal(swapped.arrays["q.out.kernel"], old.arrays["q.out.kernel"])
     assert score(agent_of(swapped), load_world("small", 0.24), old.params, 10)["success"] == 1
+
+
+def test_a_run_s_parameters_still_serve_the_vector_environment():
+    envs = gymnasium.make_vec("srl_nav/Navigation-v0", 2, params=STORED / "default_v1" / "params.yaml")
+    assert envs.reset(seed=0)[0]["scan"].shape == (2, 40)
