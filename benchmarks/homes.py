@@ -122,7 +122,7 @@ class FrozenCamera(Simulator):
 
 
 def kidnappings(agent: Any, world: World) -> dict[str, Any]:
-    """The robot is put down elsewhere in the middle of a trip, and its odometry shows nothing of that."""
+    """The robot is put down elsewhere once it is sure of its pose, and its odometry shows nothing of that."""
     robot, times, false_arrivals = Simulator(world, agent.params), [], 0
     for number in range(KIDNAPPINGS):
         rng, navigator = np.random.default_rng(episode_seed(Purpose.EVALUATION, 2, number)), agent.new_pilot()
@@ -130,10 +130,10 @@ def kidnappings(agent: Any, world: World) -> dict[str, Any]:
         goal = world.trip_space.random_place(rng, robot.pose)
         sure = (navigator.pose for _ in drive_trip(navigator, Trip(robot, world, agent.params, goal)))
         next(filter(None, sure), None)
-        odom = robot.odom
-        robot.reset(world.place(rng, "random", goal, for_trip=True)[0], rng)
-        robot.odom, robot.time = odom, navigator._last[0].stamp + 0.11
-        robot._trail[0] = (0.0, *robot.pose, *odom)
+        robot.drive(0.0, 0.0, 0.3)
+        robot.pose = world.place(rng, "random", goal, for_trip=True)[0]
+        for _ in range(2):  # until a whole sweep is from there
+            robot.drive(0.0, 0.0, 0.15)
         trip, found = Trip(robot, world, agent.params, goal), None
         for _ in drive_trip(navigator, trip):
             if navigator.pose and np.linalg.norm(navigator.pose[:2] - to_frame(world.home, robot.pose)) < 0.3:
@@ -144,24 +144,23 @@ def kidnappings(agent: Any, world: World) -> dict[str, Any]:
     return {"found_s": dict(Counter(map(str, times))), "false_arrivals": false_arrivals}
 
 
-def measure(job: tuple[str, str, str]) -> tuple[str, dict[str, Any]]:
-    suite, name, recipe = job
+def measure(suite: str, name: str, recipe: str) -> dict[str, Any]:
     trained_in, driven_in, settings = CHANGES[name] if suite == "changes" else (name, name, {})
     run, world = trained(recipe, trained_in), world_named(driven_in)
     agent, row = agent_of(run.load_model()), {"name": name, "recipe": recipe}
     if suite == "kidnapping":
-        return suite, row | kidnappings(agent, world)
+        return row | kidnappings(agent, world)
     params = override(agent.params, {key: value for key, value in settings.items() if key != "frozen"})
     trials, by_network = trips(agent, world, params, "frozen" in settings)
     row |= figures(trials, world, params.sim.scan_period) | {"by_network": by_network}
-    return suite, row if suite == "changes" else row | exploring(run, agent, world)
+    return row if suite == "changes" else row | exploring(run, agent, world)
 
 
 def measure_recipe(recipe: str) -> None:
     for suite in sys.argv[3:]:
         for name in SUITES[suite]:
             if not any((row["name"], row["recipe"]) == (name, recipe) for row in read_results(suite)):
-                keep(suite, **measure((suite, name, recipe))[1])
+                keep(suite, **measure(suite, name, recipe))
 
 
 if __name__ == "__main__":
