@@ -26,8 +26,3 @@ def linear_r2(states: np.ndarray, poses: np.ndarray) -> tuple[float, float]:
     probe = LinearRegression().fit(states[:half].astype(float), poses[:half, :2])
     x, y = r2_score(poses[half:, :2], probe.predict(states[half:]), multioutput="raw_values")
     return float(x), float(y)
-
-
-def position_errors(states: np.ndarray, poses: np.ndarray) -> np.ndarray:
-    """For a state that is a pose: its distance from the truth, with no alignment."""
-    return np.linalg.norm(states[:, :2] - poses[:, :2], axis=1)

@@ -49,7 +49,7 @@ def train(
     """Train an agent in a simulator."""
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import parse_settings
-    from srl_nav.storage.run_folder import Run, require_unused, unused_path
+    from srl_nav.sim.world import load_world
     from srl_nav.training.request import Request
 
     if steps and episodes:
@@ -64,18 +64,16 @@ def train(
     request = Request(world, params, overrides, sim and sim.value, source)
     # A command that was killed before it made its folder can be repeated with --resume too.
     begun = resume and out and ((out / "run.json").exists() or request == Request())
-    run = Run.open(out) if begun and out else None
-    if run:
-        request.require_same_as(run)
-    else:
-        room, resolved, weights = request.resolve()
-        out = out or unused_path(room.name)
-        require_unused(out)
-    assert out
-
+    resolved, out, run, world_file, name, weights = (
+        request.resumed(out) if begun and out else request.new_run(out, "small")
+    )
+    if world_file and name:
+        room = load_world(world_file, resolved.robot.radius)
+        room.name = name
     from srl_nav.recipes import recipe_for
     from srl_nav.training import loop
 
+    recipe = recipe_for(resolved)
     with ProgressDisplay() as display:
 
         def on_step(training: "Training") -> None:
@@ -83,15 +81,13 @@ def train(
 
         try:
             if run:
-                loop.resume(run, recipe_for(run.load_params()), on_step, display.show, display.say)
+                loop.resume(run, recipe, on_step, display.show, display.say)
             else:
-                run = loop.train(
-                    room, recipe_for(resolved), out, on_step, display.show, request.sim or "builtin", weights
-                )
+                run = loop.train(room, recipe, out, on_step, display.show, request.sim or "builtin", weights)
         except KeyboardInterrupt:
             display.say("Interrupted" + (f"; go on with --out {out} --resume" if out.exists() else ""))
             raise
-    if run.load_params().recipe != "thesis":
+    if recipe.makes_map:
         _report_exploring(run)
     for check in run.read_table("checks")[-1:]:
         print(f"Last check: {float(check['success']):.0%} success in {check['episodes']} episodes")

@@ -29,7 +29,7 @@ def load_params(
 
 def read_values(path: Path) -> dict[str, Any]:
     """What a file itself gives for every node, by dotted key."""
-    return _section_values(path, _EVERY_NODE, read_mapping(path).get(_EVERY_NODE))
+    return _section_values(path, _EVERY_NODE, read_mapping(path).get(_EVERY_NODE, {"ros__parameters": None}))
 
 
 def override(params: Params, overrides: Mapping[str, Any], source: str = "override") -> Params:

@@ -36,7 +36,7 @@ def start_robot(
 
 
 class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
-    """Actions are (v, w). With `roam`, there is no goal and no time limit: one drive from home.
+    """Actions are (v, w). With `explore`, there is no goal and no time limit: one drive from home.
 
     With `randomise`, the built-in simulator varies what `sim.randomise` names.
     """
@@ -49,7 +49,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         params: str | Path | Params = "default",
         start: Placement | None = None,
         goal: Placement | None = None,
-        roam: bool = False,
+        explore: bool = False,
         render_mode: str | None = None,
         sim: SimulatorName = "builtin",
         randomise: bool = False,
@@ -58,12 +58,12 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
             params = load_params(params, world_name(world.path if isinstance(world, World) else world))
         self.params = params
         self.world = world if isinstance(world, World) else load_world(world, params.robot.radius)
-        self._start: Placement = "fixed" if roam else start or params.task.start
+        self._start: Placement = "fixed" if explore else start or params.task.start
         self._goal: Placement = goal or params.task.goal
         for name, placement in (("start", self._start), ("goal", self._goal)):
             if placement not in ("fixed", "random"):
                 raise InputError(f"{name}: expected fixed or random, not {placement!r}")
-        self._roam, self._sees_true_pose = roam, params.sees_true_pose
+        self._explores, self._sees_true_pose = explore, params.sees_true_pose
         self.render_mode = render_mode
         if sim not in ("builtin", "gazebo"):
             raise InputError(f"sim: expected builtin or gazebo, not {sim!r}")
@@ -85,7 +85,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         super().reset(seed=seed)
         pose, goal = self.placement(self.np_random, options or {})
         self.simulator.reset(pose, self.np_random)
-        self._episode = Episode(self.params.task, None if self._roam else goal, self.world.diagonal)
+        self._episode = Episode(self.params.task, None if self._explores else goal, self.world.diagonal)
         self._home_goal = to_frame(self.world.home, goal).astype(np.float32)
         return self._observe(), {"pose": np.array(self.simulator.pose), "goal": np.array(goal)}
 
@@ -104,7 +104,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
     def placement(self, rng: np.random.Generator, options: dict[str, Any]) -> tuple[tuple, tuple]:
         """An episode's start pose and goal."""
         given = self._checked_options(options)
-        goal = self.world.home[:2] if self._roam else given.get("goal", self._goal)
+        goal = self.world.home[:2] if self._explores else given.get("goal", self._goal)
         return self.world.place(rng, given.get("pose", self._start), goal)
 
     def render(self) -> Any:
@@ -114,7 +114,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         self.simulator.close()
 
     def _observe(self) -> Obs:
-        seen = self.observation = self.simulator.observe(whole=self._roam)
+        seen = self.observation = self.simulator.observe(whole=self._explores)
         obs = {"image": seen.image, "scan": seen.scan, "odom": seen.odom, "goal": self._home_goal.copy()}
         if seen.true_pose is not None:
             obs["true_pose"] = seen.true_pose

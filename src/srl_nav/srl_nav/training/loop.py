@@ -70,7 +70,7 @@ def resume(
 
 
 def _training_env(world: World, recipe: Recipe, sim: SimulatorName) -> NavigationEnv:
-    return NavigationEnv(world, recipe.params, roam=recipe.makes_map, sim=sim, randomise=True)
+    return NavigationEnv(world, recipe.params, explore=recipe.makes_map, sim=sim, randomise=True)
 
 
 def _train(

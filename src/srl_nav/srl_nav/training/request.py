@@ -1,15 +1,26 @@
-"""What a user asked to train, with the gaps filled from a recipe or from an earlier run."""
+"""What a user asked to train or to resume, by the command or by a launch file."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from srl_nav.errors import InputError
-from srl_nav.params.loading import load_params, override, to_flat
+from srl_nav.params.loading import load_params, override, read_values, to_flat
 from srl_nav.params.schema import Params
-from srl_nav.sim.world import World, load_world, world_name
 from srl_nav.storage.model import Model
-from srl_nav.storage.run_folder import Run, model_at
+from srl_nav.storage.run_folder import Run, model_at, require_unused, unused_path
+from srl_nav.yaml_file import find_file
+
+_CHOSEN_AT_LAUNCH = ("graph.", "guard.")
+
+
+class Resolved(NamedTuple):
+    params: Params
+    out: Path
+    run: Run | None = None  # if it is being resumed
+    world: str | Path | None = None  # of a new run
+    world_name: str | None = None
+    start: Model | None = None
 
 
 @dataclass(frozen=True)
@@ -20,12 +31,14 @@ class Request:
     sim: Any = None
     source: Path | None = None
 
-    def resolve(self) -> tuple[World, Params, Model | None]:
-        """The world, the parameters, and the weights to start from."""
+    def new_run(self, out: Path | None, default_world: str | None) -> Resolved:
+        """The gaps are filled from a recipe or from an earlier run."""
         start = model_at(self.source) if self.source else None
         earlier = Run.open(self.source) if self.source and self.source.is_dir() else None
-        world = self.world or (earlier.world_file if earlier else "small")
-        name = Path(earlier.manifest["world"]).name if earlier and not self.world else world_name(world)
+        world = self.world or (earlier.world_file if earlier else default_world)
+        name = Path(world).stem if world else None
+        if earlier and not self.world:
+            name = Path(earlier.manifest["world"]).name
         if self.recipe or start is None:
             params = load_params(self.recipe or "default", name, self.overrides)
         else:
@@ -33,30 +46,38 @@ class Request:
             if self.world and not (earlier and _is_as_large(earlier, self.world, start.params)):
                 own["task.reward_scale"] = 0.0  # one made for a smaller room would make crashing pay
             params = override(start.params, own | self.overrides)
-        room = load_world(world, params.robot.radius)
-        room.name = name
-        return room, params, start
+        out = out or unused_path(name or "robot")
+        require_unused(out)
+        return Resolved(params, out, None, world, name, start)
 
-    def require_same_as(self, run: Run) -> None:
-        """To resume, nothing needs to be given, and what is given must be what the run began with."""
-        stored = run.load_params()
-        name = world_name(self.world) if self.world else run.manifest["world"]
-        asked = override(load_params(self.recipe, name) if self.recipe else stored, self.overrides)
-        had = to_flat(stored) | {"--sim": run.simulator}
-        wanted = to_flat(asked) | {"--sim": self.sim or run.simulator}
+    def resumed(self, out: Path) -> Resolved:
+        """Nothing needs to be given, and what is given must be what the run began with."""
+        run = Run.open(out)
+        stored, began_in = run.load_params(), run.manifest["world"]
+        name, given = Path(self.world).stem if self.world else began_in, {}
+        if self.recipe:  # only what its file sets, as the defaults may have changed since
+            defaults, named = to_flat(Params()), read_values(find_file(self.recipe, "params"))
+            values = to_flat(load_params(self.recipe, name)).items()
+            given = {key: value for key, value in values if key in named or value != defaults[key]}
+        params = override(stored, given | self.overrides)
+        had, wanted = (
+            to_flat(stored) | {"--sim": run.simulator},
+            to_flat(params) | {"--sim": self.sim or run.simulator},
+        )
         advice = "resume without it, or start a new run --from this one"
         for key in had:
-            if had[key] != wanted[key] and (
-                key in self.overrides or not key.startswith(("graph.", "guard."))
-            ):
+            if had[key] != wanted[key] and not key.startswith(_CHOSEN_AT_LAUNCH):
                 raise InputError(f"{run.path}: it began with {key}={had[key]}, not {wanted[key]}; {advice}")
-        if self.world and name != run.manifest["world"]:
-            raise InputError(f"{run.path}: it began in {run.manifest['world']}, not {name}; {advice}")
+        if began_in and name != began_in:
+            raise InputError(f"{run.path}: it began in {began_in}, not {name}; {advice}")
         if self.source and not run.load_start():
             raise InputError(f"{run.path}: it began from nothing, not --from {self.source}; {advice}")
+        return Resolved(params, run.path, run)
 
 
 def _is_as_large(run: Run, world: str, params: Params) -> bool:
+    from srl_nav.sim.world import load_world  # the robot has no Numba
+
     if run.manifest.get("world") is None:
         return False
     first, second = (load_world(each, params.robot.radius) for each in (run.world_file, world))

@@ -49,7 +49,7 @@ def test_an_unfinished_thesis_run_resumes(copy, cli):
 def test_an_unfinished_default_run_keeps_its_drive(copy, cli):
     run = copy("default_unfinished_v1")
     kept = np.load(run.path / "checkpoint.npz")["learner/drive/scan"]
-    assert "after 160 robot steps" in cli("train", "--out", run.path, "--resume")
+    assert "after 160 robot steps" in cli("train", "--params", "default", "--out", run.path, "--resume")
     assert np.array_equal(run.load_arrays("drive")["scan"][: len(kept)], kept)
     assert run.has_model
 

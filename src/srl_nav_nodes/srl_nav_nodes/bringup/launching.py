@@ -13,7 +13,8 @@ import numpy as np
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, override, parse_settings, to_flat
 from srl_nav.params.schema import Params
-from srl_nav.storage.run_folder import Run, require_unused, unused_path
+from srl_nav.storage.run_folder import Run
+from srl_nav.training.request import Request
 
 if TYPE_CHECKING:
     from srl_nav.sim.world import World
@@ -86,25 +87,18 @@ def plan_remote(arguments: Mapping[str, str]) -> Plan:
 def _agent(given: dict[str, str], mode: str, defaults: dict[str, Any]) -> tuple[Params, Path, Run | None]:
     """The parameters, the run's folder, and the run if it exists already."""
     overrides = defaults | _overrides(given)
-    world = Path(given["world"]).stem if "world" in given else None
-    if mode == "train" and not is_true(given, "resume"):
+    path, resumes = Path(given["run"]).expanduser() if "run" in given else None, is_true(given, "resume")
+    if path is None and (resumes or mode == "drive"):
+        raise InputError(f"run: {'driving' if mode == 'drive' else 'resuming'} needs a run folder")
+    if mode == "train":
         if "steps" in given or "episodes" in given:
             overrides |= {f"training.{name}": given.get(name, 0) for name in ("steps", "episodes")}
-        params = load_params(given.get("params", "default"), world, overrides)
-        path = Path(given["run"]).expanduser() if "run" in given else unused_path(world or "robot")
-        require_unused(path)
-        return params, path.resolve(), None
-    if "run" not in given:
-        raise InputError(f"run: {'driving' if mode == 'drive' else 'resuming'} needs a run folder")
-    run, chosen = Run.open(given["run"]), load_params(given.get("params", "default"))
-    if mode == "train":
-        if run.manifest["status"] == "complete":
+        request = Request(given.get("world"), given.get("params"), overrides)
+        params, path, run, *_ = request.resumed(path) if resumes and path else request.new_run(path, None)
+        if run and run.manifest["status"] == "complete":
             raise InputError(f"resume: {run.path} is complete")
-        stored = run.load_params()
-        params = override(stored, overrides)
-        if params.with_graph_of(stored) != stored or given.keys() & {"steps", "episodes"}:
-            raise InputError("resume: a run keeps its parameters; only graph.* and guard.* can change")
-        return params, run.path.resolve(), run
+        return params, path.resolve(), run
+    run, chosen = Run.open(given["run"]), load_params(given.get("params", "default"))
     # The agent's own parameters hold; a parameter file may still change the simulator and the graph.
     params = run.load_model().params.with_graph_of(chosen)
     params = params.model_copy(update={"sim": chosen.sim} if "params" in given else {})

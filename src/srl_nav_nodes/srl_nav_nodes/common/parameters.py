@@ -42,6 +42,11 @@ class Settings:
         return self.params.recipe != "thesis" and not self.training
 
     @property
+    def explores(self) -> bool:
+        """Whether training is one drive with no goal."""
+        return self.params.recipe != "thesis" and self.training
+
+    @property
     def on_robot(self) -> bool:
         return self.simulator == "none"
 

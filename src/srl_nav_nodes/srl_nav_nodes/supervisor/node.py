@@ -64,7 +64,7 @@ class Supervisor(Job):
         settings, params = self.settings, self.params
         if settings.navigates and not params.graph.episodes:
             return Goals(self.node, settings, self._peers)
-        on_robot = Exploration if params.recipe != "thesis" and settings.training else TrackedEpisodes
+        on_robot = Exploration if settings.explores else TrackedEpisodes
         return (on_robot if settings.on_robot else SimulatedEpisodes)(
             self.node, settings, self._peers, self._advance
         )

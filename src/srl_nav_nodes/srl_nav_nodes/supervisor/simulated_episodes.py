@@ -40,9 +40,7 @@ class SimulatedEpisodes(Episodes):
             return
         training = self.settings.training
         purpose, seed = (Purpose.TRAINING, self.params.training.seed) if training else (Purpose.EVALUATION, 0)
-        request = Reset.Request(
-            seed=episode_seed(purpose, seed, self.episode), roam=training and self.params.recipe != "thesis"
-        )
+        request = Reset.Request(seed=episode_seed(purpose, seed, self.episode), roam=self.settings.explores)
         request.not_before = time_message(max(self._last_stamp, newest.stamp if newest else 0))
         self._simulator = self.peers["simulator"].instance
         self._reset, self._reset_at = self._resets.call_async(request), time.monotonic()

@@ -49,6 +49,7 @@ class Analysis:
     states: States | None = None
     q_map: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None  # positions, Q and the goal; home frame
     map: Map | None = None
+    makes_map: bool = False
 
 
 def analyse(run: Run, name: str) -> Analysis:
@@ -56,11 +57,12 @@ def analyse(run: Run, name: str) -> Analysis:
     world = load_world(run.world_file, params.robot.radius) if run.manifest.get("world") is not None else None
     tables = {table: _numbers(run, table) for table in ("episodes", "checks", "fits")}
     result = Analysis(run, name, params, world, tables, run.load_arrays("poses").get("pose"))
+    recipe = recipe_for(params)
+    result.makes_map = recipe.makes_map
     if isinstance(run.manifest.get("steps"), int):
         result.figures["robot steps"] = run.manifest["steps"]
     if not run.has_model:
         return result
-    recipe = recipe_for(params)
     agent = recipe.agent(run.load_model())
     if world:
         result.trials = list(recipe.trials(agent, world, _TRIPS if recipe.makes_map else _EPISODES))

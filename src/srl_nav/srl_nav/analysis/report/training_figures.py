@@ -20,14 +20,10 @@ def learning_curves(analyses: Sequence[Analysis]) -> Figure | None:
     returns, success, crashes = panels = figure.subplots(1, 3, sharex=True)
     for number, analysis in enumerate(analyses):
         colour, tables = f"C{number}", analysis.tables
-        ended = [
-            row
-            for row in tables["episodes"]
-            if row["outcome"] != "unfinished" or analysis.params.recipe != "thesis"
-        ]
+        ended = [row for row in tables["episodes"] if row["outcome"] != "unfinished" or analysis.makes_map]
         steps, outcomes = [row["total_steps"] for row in ended], np.array([row["outcome"] for row in ended])
         style = {"color": colour, "linewidth": 1, "marker": "." if len(ended) < WINDOW else ""}
-        if ended and analysis.params.recipe == "thesis":
+        if ended and not analysis.makes_map:
             returns.plot(steps, moving_average([row["return"] for row in ended]), **style)
             success.plot(steps, moving_average(outcomes == "success"), **style)
         crash_ratio = np.cumsum(outcomes == "crash") / np.arange(1, len(ended) + 1) if ended else []
