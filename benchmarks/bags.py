@@ -69,24 +69,30 @@ def changed_room(folder: Path) -> None:
 
     def success(model: Any, world: World) -> float:
         recipe = recipe_for(model.params)
-        return summarise(list(recipe.trials(recipe.agent(model), world, 100)))["success"]
+        return summarise(list(recipe.trials(recipe.agent(model), world, 40)))["success"]
 
     original = load_world("obstacle", 0.24)
     layout = original.layout.model_dump(mode="json", by_alias=True, exclude_none=True)
-    layout["walls"][0]["color"], layout["obstacles"][0]["at"] = "white", [-0.7, 0.6]
-    (folder / "changed.yaml").write_text(to_yaml(layout))
-    changed = load_world(folder / "changed.yaml", 0.24)
+    worlds = {"same_room": original}
+    for name, place in (("changed_room", [-1.2, -0.2]), ("mirror_place", [-0.7, 0.6])):
+        layout["walls"][0]["color"], layout["obstacles"][0]["at"] = "white", place
+        (folder / f"{name}.yaml").write_text(to_yaml(layout))
+        worlds[name] = load_world(folder / f"{name}.yaml", 0.24)
     seed = 0
     out, row = folder / f"run_{seed}", {}
     run("train", "--world", "obstacle", "--seed", seed, "--out", out)
-    for name, world in (("same_room", original), ("changed_room", changed)):
+    for name, world in worlds.items():
         bag, refit, old = folder / f"{name}_{seed}", folder / f"{name}_{seed}.npz", model_at(out)
         run("collect", "--world", world.path, "--steps", 500, "--seed", 10 + seed, "--out", bag)
-        run("fit-encoder", bag, "--like", out, "--out", refit)
+        row[name] = {"before": success(old, world), "after": "refused"}
+        try:
+            run("fit-encoder", bag, "--like", out, "--out", refit)
+        except subprocess.CalledProcessError:
+            continue
         with open_bags([bag]) as bags:
             recent = read_drive(bags, old.params, TopicChoice()).observations[-200:]
         swapped, _ = recipe_for(old.params).vet(old, model_at(refit), recent)
-        row[name] = {"before": success(old, world), "after": success(swapped, world)}
+        row[name]["after"] = success(swapped, world)
     keep("changed_room", seed=seed, **row)
 
 

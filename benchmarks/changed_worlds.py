@@ -9,6 +9,7 @@ from srl_nav.sim.world_file import WorldFile
 # What is tried: where the robot explored, where it drives, and what else is different.
 CHANGES: dict[str, tuple[str, str, dict[str, Any]]] = {
     "a wardrobe": ("obstacle", "wardrobe", {}),
+    "the box moved to its mirror place": ("obstacle", "mirrored", {}),
     "the bin gone": ("white_room", "no_bin", {}),
     "a person added": ("white_room", "person", {}),
     "a frozen camera, in obstacle": ("obstacle", "obstacle", {"frozen": True}),
@@ -36,6 +37,7 @@ def variant(name: str) -> World | None:
     wardrobe = {"box": (0.5, 3), "at": (-1.75, 0), "height": 1.5, "color": "brown"}
     layouts = {
         "wardrobe": obstacle | {"obstacles": [*obstacle["obstacles"], wardrobe]},
+        "mirrored": obstacle | {"obstacles": [obstacle["obstacles"][0] | {"at": (-0.7, 0.6)}]},
         "rotated": obstacle | {"walls": [wall | {"color": colours[i - 1]} for i, wall in enumerate(walls)]},
         "repainted": {"walls": [walls[0] | {"color": colours[1]}, *walls[1:]]},
         "white_room": {"walls": white, "obstacles": [bin_]},

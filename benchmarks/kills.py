@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from results import keep
+from results import keep, read_results
 
 from srl_nav.storage.run_folder import Run
 
@@ -50,6 +50,6 @@ def compare(recipe: str, folder: Path, rng: random.Random) -> None:
 
 
 if __name__ == "__main__":
-    for name in RECIPES:
+    for name in RECIPES.keys() - {row["recipe"] for row in read_results("kills")}:
         with tempfile.TemporaryDirectory() as scratch:
             compare(name, Path(scratch), random.Random(0))

@@ -18,7 +18,9 @@ def drive_wildly(world, params, steps, seed):
     for tick in range(steps * 12):
         now = tick * TICK
         if tick % 4 == 0:
-            guard.see(swept, now, now)
+            guard.see(
+                swept if params.sim.lidar == "ideal" else robot.scan(), now, now
+            )  # a real one sweeps itself
             swept = robot.scan()
         if tick % 12 == 0 and (not tick or rng.random() < 0.4):
             flat_out = (rng.choice([-9, 9, 9]), rng.choice([-9, 0, 0, 0, 9]))

@@ -12,6 +12,7 @@ from srl_nav.localization.evidence import (
     Hypothesis,
     Reading,
     View,
+    camera_denies,
     camera_prefers,
     cost_of,
     lidar_leans_to,
@@ -26,6 +27,7 @@ _HYPOTHESES, _NEWCOMERS = 24, 8
 _FEWEST_VIEWS, _SEARCH_EVERY = 3, 4
 # A place that is as it was mapped is known at once. One that has changed takes a drive through it.
 _UNCHANGED, _CHANGED, _CHANGED_DRIVE = Fit(0.92, 0.02), Fit(0.6, 0.05), 2.0
+_REARRANGED = Fit(0.65, 0.3)
 _HINTED = Fit(0.5, 0.1)
 _HINT_ERROR = 0.7, 0.6  # m, rad
 _SURE_SIGMA = 0.12  # m
@@ -56,9 +58,14 @@ class Belief:
         if not self.hypotheses:
             return
 
+        def camera_objects(ours: Reading, theirs: Reading) -> bool:
+            """No sensor tells furniture moved to its mirror place from walls that swapped colours."""
+            doubts = camera_prefers(theirs, ours) if has_looked_around else camera_denies(ours)
+            return doubts and _may_have_changed(theirs)
+
         def beats(ours: Hypothesis, theirs: Hypothesis) -> bool:
             if lidar_prefers(ours.whole, theirs.whole):
-                return True
+                return ours.hinted or not camera_objects(ours.whole, theirs.whole)
             hinted = ours.hinted and not camera_prefers(theirs.whole, ours.whole)
             recognised = has_looked_around and camera_prefers(ours.whole, theirs.whole)
             return (hinted or recognised) and not lidar_leans_to(theirs.whole, ours.whole)
@@ -70,10 +77,11 @@ class Belief:
         others = sorted((each for each in self.hypotheses if each is not leader), key=lambda each: each.cost)
         self.rivals = [each for each in others if not beats(leader, each)]
         # One that only older views rule out stays, or the next search would bring it back as new.
+        doubted = camera_denies(leader.whole)
         others = [
             each
             for each in others
-            if each in self.rivals or not _is_out(each.readings[-1], leader.readings[-1])
+            if each in self.rivals or not _is_out(each.readings[-1], leader.readings[-1], doubted)
         ]
         self.hypotheses = [leader, *others][:_HYPOTHESES]
 
@@ -120,9 +128,10 @@ class Belief:
             return
         lidar_alone = view._replace(likelihood=None)
         standard, room = Reading.of(lidar_alone, best), _HYPOTHESES if len(self.views) == 1 else _NEWCOMERS
+        doubted = camera_denies(self.hypotheses[0].whole if self.hypotheses else Reading.of(view, best))
         for track in ([hinted] if hinted else []) + tracks:
             is_new = room and not any(_are_near(track.pose, old.track.pose) for old in self.hypotheses)
-            if is_new and (track is hinted or not _is_out(Reading.of(lidar_alone, track), standard)):
+            if is_new and (track is hinted or not _is_out(Reading.of(lidar_alone, track), standard, doubted)):
                 self.hypotheses.append(Hypothesis(track, self._followed_back(track), track is hinted))
                 room -= 1
 
@@ -143,8 +152,14 @@ class Belief:
         return kept
 
 
-def _is_out(reading: Reading, standard: Reading) -> bool:
-    """Whether one view alone rules a pose out, with room to spare."""
+def _may_have_changed(reading: Reading) -> bool:
+    return Fit.of(reading.kinds).is_within(_REARRANGED)
+
+
+def _is_out(reading: Reading, standard: Reading, doubted: bool) -> bool:
+    """Whether one view rules a pose out with room to spare. The camera may have `doubted` the leader."""
+    if doubted and _may_have_changed(reading):
+        return False
     return cost_of(reading.kinds) > 2 * cost_of(standard.kinds) + 20 and lidar_prefers(standard, reading)
 
 

@@ -79,6 +79,11 @@ def support(ours: Reading, theirs: Reading) -> int:
     return len(np.unique(ours.cells[(ours.kinds == EXPLAINED) & (theirs.kinds % THROUGH == UNEXPLAINED)]))
 
 
+def camera_denies(reading: Reading) -> bool:
+    noes = reading.ratios < -DECISIVE
+    return noes.sum() >= _FEWEST_VOTES and len(np.unique(reading.patches[noes])) >= _FEWEST_PATCHES
+
+
 def camera_prefers(ours: Reading, theirs: Reading) -> bool:
     """Patches vote, not pixels, so one repainted wall is outvoted however long it is looked at."""
     lead = ours.ratios - theirs.ratios

@@ -94,6 +94,16 @@ def test_one_wall_painted_like_its_neighbour_is_outvoted(default_run):
     assert result["success"] > 0.8
 
 
+def test_furniture_moved_to_its_mirror_place_does_not_turn_the_room_round(tmp_path):
+    before, after = (
+        world_of(square(1.5, obstacles=[{"box": [0.4, 0.4], "at": [0.8 * side, -0.6 * side]}]))
+        for side in (1, -1)
+    )
+    params = load_params(overrides=TINY | HASTY)
+    agent = srl_nav.load_agent(train(before, params, tmp_path / "run").path)
+    assert score(agent, after, params, 6)["gave_up"] == 1
+
+
 def test_a_room_of_identical_sides_trains_and_is_driven_from_a_known_start(tmp_path):
     white, params = (
         world_of(square(colours=4 * ["white"])),
