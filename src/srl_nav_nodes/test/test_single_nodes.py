@@ -1,6 +1,7 @@
 import array
 import math
 import signal
+import subprocess
 import sys
 import time
 
@@ -15,6 +16,8 @@ from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import CompressedImage, Image, LaserScan
 from srl_nav_interfaces.msg import Observation
+from std_msgs.msg import Bool
+from std_srvs.srv import SetBool
 
 from srl_nav.errors import InputError
 from srl_nav.sensing.ros_fields import observation_of
@@ -120,21 +123,55 @@ def test_the_guard_alone_clamps_expires_and_rejects(graph, kind):
     assert set(refused) <= {(0.0, 0.0)}
 
 
-def test_motors_that_miss_the_first_stops_after_the_guard_s_death_get_a_later_one(graph):
+@pytest.fixture
+def joystick(graph):
+    """Drives a lone guard. Each call pushes the stick once, and says whether the motors are running."""
     graph.start("guard", autostart=True)
-    motors = graph.record(Twist, "cmd_vel")
-    joystick, scans = graph.publisher(Twist, "cmd_vel_joy"), graph.publisher(LaserScan, "scan")
+    graph.motors = graph.record(Twist, "cmd_vel")
+    stick, scans = graph.publisher(Twist, "cmd_vel_joy"), graph.publisher(LaserScan, "scan")
 
     def drive():
         scans.publish(scan_message(time.time_ns(), RawScan(np.full(360, 2.0), 0.0, math.tau / 360)))
-        joystick.publish(twist(0.1, 0.0))
-        return motors and motors[-1] != Twist()
+        stick.publish(twist(0.1, 0.0))
+        return bool(graph.motors) and graph.motors[-1] != Twist()
 
     graph.wait(drive, "the robot to move")
+    return drive
+
+
+def test_motors_that_miss_the_first_stops_after_the_guard_s_death_get_a_later_one(graph, joystick):
     graph.kill("guard")
     time.sleep(1.0)
-    motors.clear()
-    graph.wait(lambda: Twist() in motors, "a late stop", seconds=10)
+    graph.motors.clear()
+    graph.wait(lambda: Twist() in graph.motors, "a late stop", seconds=10)
+
+
+def test_the_robot_stands_from_the_watchdog_s_death_until_a_new_one_reaches_the_motors(graph, joystick):
+    subprocess.run(["pkill", "-KILL", "-P", str(graph.processes["guard"].pid)], check=True)
+    graph.wait(lambda: not joystick(), "a stop", seconds=10)
+    assert "the watchdog cannot reach the motors" in graph.log("guard")
+    graph.wait(joystick, "the robot to move again")
+    graph.kill("guard")
+    graph.wait(lambda: graph.motors[-1] == Twist(), "the new watchdog's stop", seconds=10)
+
+
+def test_a_best_effort_button_latches_the_emergency_stop(graph, joystick):
+    graph.publisher(Bool, "emergency_stop", qos.BEST_EFFORT).publish(Bool(data=True))
+    graph.wait(lambda: not joystick() and "latched" in graph.log("guard"), "a stop", seconds=10)
+
+
+def test_a_latch_that_cannot_be_kept_is_a_fault(graph, tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path))
+    home = tmp_path / "home"
+    home.touch()
+    graph.start("guard", prefix=["env", f"ROS_HOME={home}"])
+    assert not graph.change("guard", "configure")
+    home.unlink()
+    assert graph.change("guard", "configure", "activate")
+    home.rmdir()
+    assert not graph.call(SetBool, "set_emergency_stop", data=True).success
+    home.mkdir()
+    graph.wait(lambda: any(home.iterdir()), "the latch to be written after all", seconds=10)
 
 
 @pytest.mark.parametrize("form", ["rgb8", "bgr8", "png"])

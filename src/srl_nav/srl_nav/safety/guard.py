@@ -78,11 +78,13 @@ class CommandGuard:
     def forget(self) -> None:
         self._wish = STOP
 
-    def decide(self, now: float) -> Verdict:
-        """What the motors must get. Ask at least twenty times a second."""
+    def decide(self, now: float, fault: str = "") -> Verdict:
+        """What the motors must get: a stop if the caller has a `fault`. Ask twenty times a second."""
         if self._watches:
             self._surroundings.move(*self._sent, now)
         verdict = self._verdict(now)
+        if fault and verdict.command != STOP:
+            verdict = Verdict(STOP, fault)
         self._sent = verdict.command
         return verdict
 

@@ -12,6 +12,7 @@ from std_srvs.srv import SetBool
 from srl_nav.safety.guard import STOP, Command, CommandGuard
 from srl_nav.sensing.ros_fields import raw_scan, stamp_of
 from srl_nav.sensing.synchroniser import SECOND
+from srl_nav.storage.atomic import require_writable
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.lifecycle import Job, SrlNode, run_node
 from srl_nav_nodes.common.messages import command_in, header, motor_type, twist
@@ -28,6 +29,7 @@ class Guard(Job):
         self._guard = CommandGuard(self.params, watches=not settings.lockstep)
         self._sent, self._changed_at = STOP, 0.0
         self._scan_stamp, self._refusal, self._offered_at = 0, "", 0.0
+        self._unsaved = ""
         self._echoed: tuple[int, Command] | None = None
         self._motors = node.publisher(motor_type(self.params), "cmd_vel", qos.NEWEST)
         self._executed = node.publisher(TwistStamped, "cmd_vel_executed", qos.RELIABLE)
@@ -36,10 +38,15 @@ class Guard(Job):
         self._latch = Path(
             os.environ.get("ROS_HOME") or Path.home() / ".ros", f"srl_nav_emergency_stop.{name}"
         )
+        require_writable(self._latch)
         self._guard.emergency = self._latch.exists()
         self._watchdog = Watchdog(self._motors.topic_name, self.params.guard.cmd_vel)
         node.subscribe(TwistStamped, "cmd_vel_raw", self._on_command, qos.for_sensors(settings.lockstep))
-        node.subscribe(Bool, "emergency_stop", self._on_emergency, qos.RELIABLE, always=True)
+        for profile in (
+            qos.RELIABLE,
+            qos.BEST_EFFORT,
+        ):  # one is deaf to some buttons, the other may miss a press
+            node.subscribe(Bool, "emergency_stop", self._on_emergency, profile, always=True)
         node.serve(SetBool, "set_emergency_stop", self._serve_emergency)
         if not settings.lockstep:
             node.subscribe(LaserScan, "scan", self._on_scan, qos.BEST_EFFORT)
@@ -82,7 +89,8 @@ class Guard(Job):
 
     def _serve_emergency(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         self._set_emergency(request.data)
-        response.success, response.message = True, "latched" if request.data else "released"
+        response.success = not self._unsaved
+        response.message = self._unsaved or ("latched" if request.data else "released")
         return response
 
     def _set_emergency(self, latched: bool) -> None:
@@ -90,15 +98,19 @@ class Guard(Job):
         self._guard.forget()
         if self.node.active:
             self._update()
+        self._save_latch()
+
+    def _save_latch(self) -> None:
         try:
-            self._latch.parent.mkdir(parents=True, exist_ok=True)
-            self._latch.touch() if latched else self._latch.unlink(missing_ok=True)
+            self._latch.touch() if self._guard.emergency else self._latch.unlink(missing_ok=True)
+            self._unsaved = ""
         except OSError as error:
-            self.node.get_logger().warning(f"{self._latch}: {error.strerror}; a restart will undo this")
+            self._unsaved = f"{self._latch}: {error.strerror}; a restart would undo this change"
 
     def _update(self, answered_stamp: int | None = None) -> None:
         now = time.monotonic()
-        command, reason = self._guard.decide(now)
+        covered = self._watchdog.can_stop(self._motors.get_subscription_count()) or self.settings.lockstep
+        command, reason = self._guard.decide(now, "" if covered else "the watchdog cannot reach the motors")
         changed = command != self._sent
         if changed:
             self._changed_at = now
@@ -106,7 +118,11 @@ class Guard(Job):
             self._send(command)
         if changed or answered_stamp is not None:
             self._echo(answered_stamp or self._scan_stamp, command)
-        self.node.report(reason or (self._refusal if now - self._offered_at < _REFUSAL_SHOWN else ""))
+        if self._unsaved:
+            self._save_latch()
+        self.node.report(
+            self._unsaved or reason or (self._refusal if now - self._offered_at < _REFUSAL_SHOWN else "")
+        )
         held = self._guard.emergency or self._guard.joystick_has_priority(now)
         if held != self.node.status.held:
             self.node.status.held = held
