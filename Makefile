@@ -64,6 +64,8 @@ ifdef ROS_DISTRO
 	sed -i 's/^include-system-site-packages.*/include-system-site-packages = true/' .venv/pyvenv.cfg
 	$(PIP) colcon-common-extensions
 else
+	@! grep -q '^include-system-site-packages = true' .venv/pyvenv.cfg \
+		|| { echo "Source ROS first: .venv was set up for an installed ROS, which the wheels would shadow"; false; }
 	$(PIP) --requirement requirements/ros-wheels.txt
 	@# The wheels name include folders of the machine that built them, which CMake refuses.
 	sed -i 's|"/opt/python/[^"]*"|""|' .venv/share/*/cmake/*generator_pyExport.cmake

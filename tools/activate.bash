@@ -8,4 +8,5 @@ fi
 if [ -f "$_srl_nav_root/install/local_setup.bash" ]; then
     source "$_srl_nav_root/install/local_setup.bash"
 fi
+export PATH="$_srl_nav_root/tools/bin:$PATH"  # ros2 and colcon, under this Python
 unset _srl_nav_root

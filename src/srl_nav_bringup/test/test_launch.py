@@ -1,7 +1,6 @@
 """Runs `ros2 launch` as a user would. It needs a ROS install, such as the Humble image."""
 
 import os
-import shutil
 import signal
 import subprocess
 import time
@@ -12,7 +11,7 @@ import pytest
 
 from srl_nav.storage.run_folder import Run
 
-needs_ros = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 launch comes with a ROS install")
+needs_ros = pytest.mark.skipif(not find_spec("ros2launch"), reason="ros2 launch comes with a ROS install")
 STORED_RUN = Path(__file__).parents[2] / "srl_nav" / "test" / "stored" / "default_v1"
 NAMESPACE = f"launch_test_{os.getpid()}"
 LOOPBACK = {
