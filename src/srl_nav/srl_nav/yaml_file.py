@@ -2,12 +2,14 @@
 
 import difflib
 import io
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.nodes import CollectionNode, MappingNode, Node
 
 from srl_nav.errors import InputError
 
@@ -39,28 +41,32 @@ def parse_yaml(content: bytes | str, source: str | Path) -> Any:
     reader = YAML(typ="safe", pure=True)
     reader.max_depth = MAX_DEPTH
     try:
-        parsed = reader.load(content)
+        root = reader.compose(content)
+        _require_small(root, source)
+        return reader.constructor.construct_document(root) if root else None
     except MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = " ".join(str(error.problem).split(" with value")[0].split())
         raise InputError(f"{source}: {line}{problem}") from None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+    except (YAMLError, RecursionError) as error:
         raise InputError(f"{source}: not UTF-8 YAML: {str(error).splitlines()[0]}") from None
-    _require_small(parsed, source)
-    return parsed
+    except (ValueError, TypeError, LookupError, AttributeError, AssertionError) as error:
+        raise InputError(f"{source}: a value does not fit its YAML type or !!tag: {error}") from None
 
 
-def _require_small(parsed: Any, source: str | Path) -> None:
-    """Aliases let a small file stand for a huge or endless value."""
-    level, count = [parsed], 0
+def _require_small(root: Node | None, source: str | Path) -> None:
+    """Aliases and merges let a small file stand for a huge or endless value, so count before building it."""
+    level, count = [root], 0
     for _ in range(MAX_DEPTH + 1):
-        containers = [value for value in level if isinstance(value, dict | list | tuple)]
+        containers = [node for node in level if isinstance(node, CollectionNode)]
         if not containers:
             return
-        if (count := count + sum(map(len, containers))) > MAX_VALUES:
+        if (count := count + sum(len(node.value) for node in containers)) > MAX_VALUES:
             break
         level = [
-            value for each in containers for value in (each.values() if isinstance(each, dict) else each)
+            child
+            for node in containers
+            for child in (chain(*node.value) if isinstance(node, MappingNode) else node.value)
         ]
     raise InputError(
         f"{source}: past the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels, aliases included"

@@ -133,10 +133,19 @@ def test_a_drive_can_be_cancelled(live):
     )
 
 
-def test_the_model_is_saved_but_never_over_a_file(live, trained_run, tmp_path):
-    assert live.call(SaveModel, "save_model", path=str(tmp_path / "copy.npz")).success
-    assert Model.load(tmp_path / "copy.npz").id == trained_run.load_model().id
-    assert "already exists" in live.call(SaveModel, "save_model", path=str(tmp_path / "copy.npz")).message
+def test_the_model_is_saved_only_to_a_new_file_in_the_run(live, trained_run, tmp_path):
+    for path, cause in (
+        (str(tmp_path / "copy.npz"), "only inside the run's folder"),
+        ("../copy.npz", "only inside the run's folder"),
+        ("", "only inside the run's folder"),
+        ("model.npz", "already exists"),
+        ("model.npz/copy.npz", "Not a directory"),
+        ("nowhere/copy.npz", "No such file"),
+        (300 * "x", "too long"),
+    ):
+        assert cause in live.call(SaveModel, "save_model", path=path).message
+    assert live.call(SaveModel, "save_model", path="copy.npz").success
+    assert Model.load(trained_run.path / "copy.npz").id == trained_run.load_model().id
 
 
 @pytest.mark.parametrize("victim", [name for name in NODES if name != "learner"])

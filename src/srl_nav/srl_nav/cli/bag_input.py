@@ -29,6 +29,8 @@ def open_bags(paths: Sequence[Path]) -> Iterator[list["Bag"]]:
 
 
 def require_new_file(path: Path) -> None:
+    from srl_nav.storage.atomic import require_writable
+
     if path.exists():
         raise InputError(f"{path}: already exists; choose another name or remove it")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    require_writable(path)

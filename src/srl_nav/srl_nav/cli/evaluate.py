@@ -45,6 +45,8 @@ def evaluate(
         raise InputError(f"--set {fixed[0]}: the agent is trained, so only sim.* can change")
     params = override(model.params, changes | placements(start, goal))
     room = load_world(world or stored.world_file, params.robot.radius)
+    if picture:
+        room.require_not_a_texture(picture)
 
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.evaluation.trial import failures, summarise

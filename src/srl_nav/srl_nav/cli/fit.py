@@ -83,9 +83,11 @@ def fit_policy(
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import override, parse_settings
     from srl_nav.recipes import recipe_for
+    from srl_nav.storage.atomic import require_writable
     from srl_nav.storage.run_folder import Run, model_at, require_unused
 
     require_unused(out)
+    require_writable(out)
     source = model_at(encoder)
     resolved = override(source.params, parse_settings(settings or []) | seeded(seed))
     if resolved.representation != source.params.representation:

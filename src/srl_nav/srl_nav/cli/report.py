@@ -21,9 +21,10 @@ def report(
     names = [run.path.resolve().name for run in opened]
 
     from srl_nav.analysis.report.analysis import Analysis, analyse
-    from srl_nav.analysis.report.page import write_report
+    from srl_nav.analysis.report.page import require_own_numbers, write_report
     from srl_nav.analysis.report.verdict import verdict
 
+    require_own_numbers(out)
     analyses: list[Analysis] = []
     with ProgressDisplay() as display:
         for run, path, name in zip(opened, runs, names, strict=True):

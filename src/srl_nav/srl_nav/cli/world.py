@@ -26,7 +26,9 @@ def show(
     out = out or Path(f"{world_name(world)}-plan.png")
     require_picture_path(out)
     resolved = load_params(params, world_name(world))
-    draw_world(load_world(world, resolved.robot.radius), resolved, out)
+    room = load_world(world, resolved.robot.radius)
+    room.require_not_a_texture(out)
+    draw_world(room, resolved, out)
     print(f"Wrote {out}")
 
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from PIL import ImageColor
 
+from srl_nav.errors import InputError
 from srl_nav.geometry.poses import from_frame
 from srl_nav.sim.world_file import Obstacle, Surface, WorldFile
 
@@ -16,6 +17,7 @@ X, Y, DX, DY, RADIUS, HEIGHT, SOLID, TEXELS, COLUMNS, ROWS = range(10)
 BACKDROP_COLUMNS, BACKDROP_ROWS = 72, 6
 _TEXEL_SIZE = 0.02
 _MAX_TEXELS = 256
+_MAX_AREA = 4_000  # m^2 of differing textured faces
 
 
 class Scene(NamedTuple):
@@ -35,19 +37,25 @@ def build_scene(layout: WorldFile, pictures: Mapping[str, np.ndarray]) -> Scene:
     texels = [_plain(layout.floor)[0]]
     shapes = []
     texel_count = len(texels)
+    skins: dict[tuple, tuple[int, int, int]] = {}  # faces that look alike share their texels
 
     def add(surface: Surface, origin: tuple, along: tuple, radius: float = 0.0) -> None:
         nonlocal texel_count
-        skin = _plain(surface.color)
+        size = (1, 1)
         if surface.texture is not None:
             width = math.tau * radius or math.hypot(*along)
-            size = [min(_MAX_TEXELS, math.ceil(side / _TEXEL_SIZE)) for side in (width, surface.height)]
-            skin = cv2.resize(pictures[surface.texture], size, interpolation=cv2.INTER_AREA)
-        rows, columns = skin.shape[:2]
-        solid = isinstance(surface, Obstacle)
-        shapes.append((*origin, *along, radius, surface.height, solid, texel_count, columns, rows))
-        texels.append(skin.cumsum(axis=0).transpose(1, 0, 2).reshape(-1, 3))
-        texel_count += rows * columns
+            size = (_texels_along(width), _texels_along(surface.height))
+        look = (surface.texture, surface.color, size)
+        if look not in skins:
+            skin = _plain(surface.color)
+            if surface.texture is not None:
+                skin = cv2.resize(pictures[surface.texture], size, interpolation=cv2.INTER_AREA)
+            skins[look] = (texel_count, *size)
+            texels.append(skin.cumsum(axis=0).transpose(1, 0, 2).reshape(-1, 3))
+            texel_count += size[0] * size[1]
+            if texel_count * _TEXEL_SIZE**2 > _MAX_AREA:
+                raise InputError(f"its textured surfaces need over {_MAX_AREA:,} m^2 of pictures, the limit")
+        shapes.append((*origin, *along, radius, surface.height, isinstance(surface, Obstacle), *skins[look]))
 
     for wall in layout.walls:
         add(wall, wall.start, tuple(np.subtract(wall.to, wall.start)))
@@ -59,6 +67,10 @@ def build_scene(layout: WorldFile, pictures: Mapping[str, np.ndarray]) -> Scene:
         for corner, following in zip(corners, np.roll(corners, -1, axis=0), strict=True):
             add(obstacle, tuple(corner), tuple(following - corner))
     return Scene(np.array(shapes, float), np.concatenate(texels).astype(np.float32))
+
+
+def _texels_along(side: float) -> int:
+    return min(_MAX_TEXELS, math.ceil(side / _TEXEL_SIZE))
 
 
 def build_backdrop(layout: WorldFile, clutter: float, rng: np.random.Generator) -> np.ndarray:

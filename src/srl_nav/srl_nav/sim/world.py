@@ -37,7 +37,10 @@ class World:
         self.layout, self.path, self._radius = layout, path, robot_radius
         self.name, self.home = world_name(path), layout.start
         self.pictures = self._read_pictures()
-        self.scene = build_scene(layout, self.pictures)
+        try:
+            self.scene = build_scene(layout, self.pictures)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
         self.bounds = self._bounds()
         self.diagonal = math.dist(*self.bounds)
         self.require_clear(self.home, f"{path}: start")
@@ -100,6 +103,10 @@ class World:
             (folder / name).parent.mkdir(exist_ok=True)
             Image.fromarray(self.pictures[texture]).save(folder / name)
         (folder / "world.yaml").write_text(to_yaml(content), encoding="utf-8")
+
+    def require_not_a_texture(self, output: Path) -> None:
+        if output.exists() and any(output.samefile(self.path.parent / name) for name in self.pictures):
+            raise InputError(f"{output}: it is a texture of {self.path}; choose another name")
 
     def _read_pictures(self) -> dict[str, np.ndarray]:
         pictures: dict[str, np.ndarray] = {}

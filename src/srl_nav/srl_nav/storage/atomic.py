@@ -2,9 +2,10 @@
 
 import fcntl
 import os
+import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -28,7 +29,18 @@ def _replacing(path: Path, keep_as: Path | None = None) -> Iterator[BinaryIO]:
     except OSError as error:
         raise SrlNavError(f"{path}: cannot be written: {error.strerror}") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def require_writable(path: Path) -> None:
+    """Make its folder and try a file there, so that no long work ends in a failed write."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=path.parent, buffering=0) as file:
+            file.write(b"?")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -1,5 +1,6 @@
 """Records an exploring drive in the simulator as a bag."""
 
+import sqlite3
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 from rosbags.rosbag2 import Writer
 
 from srl_nav.bags.writer import HUMBLE_VERSION, SensorWriter
+from srl_nav.errors import SrlNavError
 from srl_nav.evaluation.rollout import rollout
 from srl_nav.navigation.explorer import Explorer
 from srl_nav.params.loading import override
@@ -26,10 +28,13 @@ def collect(world: World, params: Params, steps: int, out: Path, progress: Calla
     )
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as folder:
-        with Writer(Path(folder, out.name), version=HUMBLE_VERSION) as bag:
-            drive = _RecordedDrive(world, params, steps, SensorWriter(bag))
-            for _ in rollout([drive], lambda _: [explorer.step(drive.observation)]):
-                progress(drive.steps / steps)
+        try:
+            with Writer(Path(folder, out.name), version=HUMBLE_VERSION) as bag:
+                drive = _RecordedDrive(world, params, steps, SensorWriter(bag))
+                for _ in rollout([drive], lambda _: [explorer.step(drive.observation)]):
+                    progress(drive.steps / steps)
+        except sqlite3.Error as error:
+            raise SrlNavError(f"{out}: cannot be written: {error}") from None
         Path(folder, out.name).rename(out)
     return drive.steps
 

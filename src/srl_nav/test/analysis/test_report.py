@@ -83,5 +83,6 @@ def test_several_runs_on_one_offline_page_and_markup_stays_text(default_run, tmp
 
 def test_a_run_with_no_model_says_so(default_run, tmp_path, cli):
     run = shutil.copytree(default_run.path, tmp_path / "run", ignore=shutil.ignore_patterns("model.npz"))
-    assert "There is no agent" in cli("report", run)
+    for _ in range(2):  # a report replaces an earlier one
+        assert "There is no agent" in cli("report", run)
     assert (run / "report.html").exists()

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, params_to_yaml, parse_settings
@@ -13,6 +14,13 @@ from srl_nav.sim.world import load_world
 from srl_nav.yaml_file import DATA
 
 SMALL = (DATA / "worlds" / "small.yaml").read_text()
+NESTED_MERGES = "a0: &a0 {x: 1}\n" + "".join(
+    f"a{level + 1}: &a{level + 1} {{<<: [{9 * f'*a{level},'}]}}\n" for level in range(9)
+)
+MANY_PICTURES = "obstacles:\n" + "".join(
+    f"  - {{box: [{3 + side % 50 / 25}, 1], at: [9, 9], height: {3 + side // 50 / 25}, texture: a.png}}\n"
+    for side in range(600)
+)
 HEAD = "/**:\n  ros__parameters:\n"
 
 
@@ -31,6 +39,12 @@ HEAD = "/**:\n  ros__parameters:\n"
         ("to: [1, 1]", "to: [1, 200]", "walls: with start and goal they span 201 m"),
         ("start:", "goal: [0, 0.5]\nstart:", 'line 9: found duplicate key "goal"'),
         ("start: [0, 0, 0]", "start: !!python/object/apply:os.getcwd []", "line 7: could not determine"),
+        *(
+            ("start: [0, 0, 0]", f"start: !!{tag} maybe", "a value does not fit its YAML type")
+            for tag in ("bool", "int", "float")
+        ),
+        ("start:", NESTED_MERGES + "start:", "past the limit of 200,000 values"),
+        ("start:", MANY_PICTURES + "start:", "its textured surfaces need over"),
         ("start: [0, 0, 0]", "start: " + 5000 * "[", ""),
         ("start:", 1_100_000 * "#\n" + "start:", "larger than the limit"),
     ],
@@ -39,6 +53,7 @@ HEAD = "/**:\n  ros__parameters:\n"
 def test_a_bad_world_gets_one_line_with_the_file_key_and_cause(tmp_path, old, new, message):
     file = tmp_path / "room.yaml"
     file.write_text(SMALL.replace(old, new))
+    Image.new("RGB", (2, 2)).save(tmp_path / "a.png")
     with pytest.raises(InputError, match=re.escape(f"{file}: {message}")) as caught:
         load_world(file, 0.24)
     assert "\n" not in str(caught.value)

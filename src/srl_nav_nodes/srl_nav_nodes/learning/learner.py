@@ -75,11 +75,15 @@ class Learner(Job):
 
     def _serve_save(self, request: SaveModel.Request, response: SaveModel.Response) -> SaveModel.Response:
         try:
-            if Path(request.path).exists():
-                raise InputError(f"{request.path}: already exists")
-            self._newest().save(Path(request.path))
+            folder = Path(self.settings.run).resolve()
+            path = (folder / request.path).resolve()
+            if folder not in path.parents:
+                raise InputError(f"{request.path}: models are saved only inside the run's folder, {folder}")
+            if path.exists():
+                raise InputError(f"{path}: already exists")
+            self._newest().save(path)
             response.success, response.model_id = True, self._newest().id
-        except SrlNavError as error:
+        except (SrlNavError, OSError) as error:
             response.message = str(error)
         return response
 

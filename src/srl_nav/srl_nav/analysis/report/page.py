@@ -14,11 +14,21 @@ from srl_nav.analysis.report.room_figures import own_map, room_panels
 from srl_nav.analysis.report.state_figures import embeddings, explained_variance
 from srl_nav.analysis.report.training_figures import learning_curves, losses
 from srl_nav.analysis.report.verdict import verdict
+from srl_nav.errors import InputError
 from srl_nav.params.loading import to_flat
 from srl_nav.storage.atomic import write_atomically
 from srl_nav.storage.tables import csv_bytes
 
+_HEADER = b"run,table,row,measure,value"
 _FIGURES = (losses, room_panels, own_map, embeddings, explained_variance)
+
+
+def require_own_numbers(out: Path) -> None:
+    """The CSV beside the page has a name that the user did not give, so it replaces only its own kind."""
+    if (numbers := out.with_suffix(".csv")).exists():
+        with numbers.open("rb") as file:
+            if file.read(len(_HEADER)).strip() not in (_HEADER, b""):
+                raise InputError(f"{numbers}: the report's numbers would replace it; choose another --out")
 
 
 def write_report(analyses: Sequence[Analysis], out: Path) -> None:
