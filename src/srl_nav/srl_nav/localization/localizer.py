@@ -77,7 +77,7 @@ class Localizer:
         if last and self._was_carried(predicted.pose, before, motion, points):
             self._begin(None)
         elif self._belief is None:
-            self._check(self._now, before, points)
+            self._check(before, points)
         self._points = points
         if self._belief:
             self._weigh(self._belief, observation, points)
@@ -118,9 +118,9 @@ class Localizer:
         gaps = KDTree(self._points).query(from_frame(motion, points))[0]
         return bool(np.mean(gaps < 0.08 + np.hypot(*points.T) * 2 / len(points)) < 0.55)
 
-    def _check(self, now: float, before: Fit, points: np.ndarray) -> None:
+    def _check(self, before: Fit, points: np.ndarray) -> None:
         """Give a sure pose up if it stops fitting, or if another fits clearly better."""
-        fit = self.fit
+        fit, now = self.fit, self._now
         if fit.is_within(_BEARABLE):
             self._good_at = now
         elif now - self._good_at > _UNBEARABLE_FOR:

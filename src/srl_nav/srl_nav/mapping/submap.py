@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
+from srl_nav.geometry.grid import Grid
 from srl_nav.geometry.poses import from_frame
 from srl_nav.mapping.occupancy import CELL, OccupancyGrid
 from srl_nav.mapping.scan_matching import thinned
@@ -24,9 +25,9 @@ def submap(poses: Sequence[np.ndarray], outlines: Sequence[np.ndarray]) -> Surfa
 
 def overlap(surfaces: Surfaces, echoes: np.ndarray, pose: np.ndarray) -> float:
     """The share of a scan that lies on the surfaces."""
-    cells = np.rint((from_frame(pose, thinned(echoes)) - surfaces.origin) / CELL).astype(int)
-    cells = np.clip(cells, 0, np.subtract(surfaces.clearance.shape, 1))
-    return float(np.mean(surfaces.clearance[cells[:, 0], cells[:, 1]] < 0.08))
+    width, height = surfaces.clearance.shape
+    cells = Grid(surfaces.origin, CELL, (width, height)).index(from_frame(pose, thinned(echoes)))
+    return float(np.mean(surfaces.clearance[cells] < 0.08))
 
 
 @njit(cache=True)

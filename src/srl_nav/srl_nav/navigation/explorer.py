@@ -13,7 +13,7 @@ from srl_nav.mapping.surfaces import surfaces_of
 from srl_nav.navigation.search import LOOK_TURN
 from srl_nav.navigation.warm_up import warm_up_driving
 from srl_nav.params.schema import Params
-from srl_nav.planning.costmap import NO_POINTS, Costmap
+from srl_nav.planning.costmap import NO_POINTS, Costmap, around
 from srl_nav.planning.frontiers import best_frontier, frontiers
 from srl_nav.planning.obstacles import Obstacles
 from srl_nav.planning.path import Path
@@ -141,8 +141,8 @@ class Explorer:
             occupancy.grid, surfaces.clearance, seen_cells(occupancy), self._follower.radius + 0.005
         )
         edge = frontiers(costmap, seen_cells(occupancy, FROM_NEARBY), self._sight)
-        for i, j in zip(*costmap.grid.index(self._given_up), strict=True):
-            edge[max(0, i - 5) : i + 6, max(0, j - 5) : j + 6] = False
+        for point in self._given_up:
+            edge[around(costmap.cell(point), 5)] = False
         total, before = costmap.search(pose, None, self._shut, known_only=True)
         target = best_frontier(costmap, edge, total, pose)
         self._is_mapped, left = target is None, (edge & np.isfinite(total)).sum() * CELL

@@ -61,7 +61,7 @@ class Costmap:
         where, cell = f"({goal[0]:.2f}, {goal[1]:.2f})", self.cell(np.clip(goal, -1e4, 1e4))
         if (room := self.clearance[cell]) < self.radius:
             return f"{where} is {room:.2f} m from a wall or obstacle; the robot needs {self.radius:.2f} m"
-        if self.floor[_around(cell, 3)].any():
+        if self.floor[around(cell, 3)].any():
             return ""
         if not self.known[cell]:
             return f"{where} is outside the known room, or inside an obstacle"
@@ -87,7 +87,7 @@ class Costmap:
             )
         if known_only:
             cost[~self.known] = np.inf
-        near = _around(cell, round(_ESCAPE / self.grid.cell))
+        near = around(cell, round(_ESCAPE / self.grid.cell))
         leads_out = np.isinf(cost[near]) & (
             clearance[near] >= max(min(clearance[cell], self.radius) - 0.02, 0.1)
         )
@@ -102,7 +102,7 @@ class Costmap:
         return np.column_stack([np.interp(at, along, values) for values in corners.T])
 
 
-def _around(cell: tuple[int, int], reach: int) -> tuple[slice, slice]:
+def around(cell: tuple[int, int], reach: int) -> tuple[slice, slice]:
     return slice(max(0, cell[0] - reach), cell[0] + reach + 1), slice(
         max(0, cell[1] - reach), cell[1] + reach + 1
     )

@@ -8,6 +8,7 @@ from numba import njit
 
 from srl_nav.geometry.poses import from_frame, to_frame
 from srl_nav.planning.costmap import NO_POINTS, Costmap
+from srl_nav.sensing.rays import echoes
 
 _NEARBY = 1.3  # m
 _MARKED_WITHIN = 3.0  # m
@@ -28,7 +29,7 @@ class Obstacles:
 
     def see(self, pose: np.ndarray, rays: np.ndarray, costmap: Costmap | None = None) -> None:
         """With a costmap, what it lacks is kept until beams show that it has gone."""
-        points = _steadied(rays[rays[:, 2] > 0, :2].astype(float))
+        points = _steadied(echoes(rays))
         distances, placed = np.hypot(*points.T), from_frame(pose, points)
         self._scans.append(placed[distances < _NEARBY])
         if costmap is None:

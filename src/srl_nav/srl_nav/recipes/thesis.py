@@ -32,10 +32,9 @@ class Thesis(Recipe):
 
     def agent(self, model: Model, spare: Agent | None = None) -> StateAgent:
         # Building networks takes a hundred times longer than refilling them.
-        fits = isinstance(spare, StateAgent) and spare.params == model.params
-        return (spare if fits and isinstance(spare, StateAgent) else StateAgent.blank(model.params)).load(
-            model
-        )
+        if isinstance(spare, StateAgent) and spare.params == model.params:
+            return spare.load(model)
+        return StateAgent.blank(model.params).load(model)
 
     def learner(self, progress: Progress) -> Learner:
         return AlternatingLearner(self.params, progress)

@@ -42,10 +42,8 @@ class Guard(Job):
         self._guard.emergency = self._latch.exists()
         self._watchdog = Watchdog(self._motors.topic_name, self.params.guard.cmd_vel)
         node.subscribe(TwistStamped, "cmd_vel_raw", self._on_command, qos.for_sensors(settings.lockstep))
-        for profile in (
-            qos.RELIABLE,
-            qos.BEST_EFFORT,
-        ):  # one is deaf to some buttons, the other may miss a press
+        # One is deaf to some buttons, and the other may miss a press.
+        for profile in (qos.RELIABLE, qos.BEST_EFFORT):
             node.subscribe(Bool, "emergency_stop", self._on_emergency, profile, always=True)
         node.serve(SetBool, "set_emergency_stop", self._serve_emergency)
         if not settings.lockstep:
