@@ -148,8 +148,8 @@ def test_motors_that_miss_the_first_stops_after_the_guard_s_death_get_a_later_on
 
 def test_the_robot_stands_from_the_watchdog_s_death_until_a_new_one_reaches_the_motors(graph, joystick):
     subprocess.run(["pkill", "-KILL", "-P", str(graph.processes["guard"].pid)], check=True)
-    graph.wait(lambda: not joystick(), "a stop", seconds=10)
-    assert "the watchdog cannot reach the motors" in graph.log("guard")
+    cause = "the watchdog cannot reach the motors"  # it is logged just after the stop is sent
+    graph.wait(lambda: not joystick() and cause in graph.log("guard"), "a stop for that cause", seconds=10)
     graph.wait(joystick, "the robot to move again")
     graph.kill("guard")
     graph.wait(lambda: graph.motors[-1] == Twist(), "the new watchdog's stop", seconds=10)
