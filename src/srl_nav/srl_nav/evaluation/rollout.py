@@ -47,7 +47,7 @@ class SteppedEpisode:
     def step(self, decision: Decision) -> None:
         _, self.reward, _, _, info = self.env.step(np.array(decision.command))
         self.observation, self.pose = self.env.observation, info["pose"]
-        self.outcome = info.get("outcome") or ("mapped" if decision.status.is_final else "")
+        self.outcome = info.get("outcome") or (decision.status.value if decision.status.is_final else "")
 
 
 class Trip:

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from rooms import TINY, as_options, score, square, train, world_of
+from rooms import TINY, as_options, resume, score, square, train, world_of
 
 import srl_nav
 from srl_nav.errors import FitError, InputError
@@ -162,6 +162,20 @@ def test_a_crash_while_exploring_is_reported_and_not_repeated_for_ever(tmp_path,
     )
     assert "It crashed while exploring" in said
     assert 1 < len(Run.open(tmp_path / "run").read_table("episodes")) < 6
+
+
+def test_exploring_that_gives_up_fails_and_keeps_its_drive(tmp_path, monkeypatch):
+    monkeypatch.setattr("srl_nav.navigation.explorer._MAX_CRASHES", 1)
+    low = {"box": [0.2, 7.0], "at": [2.5, 0.0], "height": 0.08}
+    world = world_of(square(4.0, obstacles=[low], start=[-3, -2, 0]))
+    with pytest.raises(FitError, match="exploring gave up"):
+        train(world, load_params("classical", overrides={"training.check_episodes": 0}), tmp_path / "run")
+    run = Run.open(tmp_path / "run")
+    assert (run.manifest["status"], run.has_model) == ("failed", False)
+    assert len(run.load_arrays("drive")["scan"]) > run.manifest["steps"]
+    assert run.read_table("episodes")[-1]["outcome"] == "gave_up"
+    with pytest.raises(FitError, match="exploring gave up"):
+        resume(run)
 
 
 def test_driving_needs_no_tensorflow(default_run):

@@ -28,7 +28,7 @@ class Episodes(Mission):
         self._wake = wake
         self._rules: Episode | None = None
         self._trip: TripRules | None = None  # they judge a navigator
-        self._is_mapped = False
+        self._has_explored = False
         self._return, self._last_stamp = 0.0, 0
         self._cut_short = False  # the learner hears of such an end only from the next episode
         self._outcomes: Counter[str] = Counter()
@@ -70,7 +70,7 @@ class Episodes(Mission):
             judged = self._trip.judge(planar_pose(start.truth.pose), pose, duration, crashed, step.status)
             outcome = judged and judged.value
         elif step.status.is_final and not outcome:
-            outcome, self._is_mapped = "mapped", True
+            outcome, self._has_explored = step.status.value, True
         timed = not (self.settings.lockstep or crashed)
         transition = Transition(
             step=self.steps,
@@ -114,7 +114,7 @@ class Episodes(Mission):
         if not self.settings.training:
             return 0 < self.params.graph.episodes <= self.episode
         limits = self.params.training
-        if self._is_mapped:
+        if self._has_explored:
             return True
         return 0 < self.params.step_limit <= self.steps or (
             0 < limits.episodes <= self.episode and not self._cut_short

@@ -31,6 +31,7 @@ class MappingLearner(Learner):
         self._observations: list[Observation] = []
         self._stretch: list[int] = []
         self._from_home: list[bool] = []  # for each stretch
+        self._gave_up = False
 
     @property
     def can_repeat(self) -> bool:  # type: ignore[override]
@@ -42,7 +43,8 @@ class MappingLearner(Learner):
 
     def record(self, transition: Transition) -> None:
         self.steps += 1
-        self.has_enough |= transition.outcome == "mapped"
+        self._gave_up |= transition.outcome == "gave_up"
+        self.has_enough |= self._gave_up or transition.outcome == "mapped"
         # Step numbers would not show a pause, in which the robot may have been carried.
         seen = self._observations
         if transition.step == 0 or not (seen and np.array_equal(seen[-1].scan, transition.observation.scan)):
@@ -61,7 +63,12 @@ class MappingLearner(Learner):
                 self.fits.append({"step": self.steps, "error": str(error)})
 
     def finish(self) -> None:
-        self._fit(1.0)
+        self._fit(1.0)  # first, as it may name the cause better
+        if self._gave_up:
+            raise FitError(
+                "exploring gave up before the place was mapped, as the lidar failed or the robot kept "
+                "crashing; mend that, or train for a number of steps to make do with a part"
+            )
 
     def model(self) -> Model | None:
         return self._model
@@ -71,12 +78,14 @@ class MappingLearner(Learner):
 
     def state(self) -> Arrays:
         own = {"steps": np.array(self.steps), "has_enough": np.array(self.has_enough)}
+        own["gave_up"] = np.array(self._gave_up)
         model = prefixed("model", self._model.arrays if self._model else {})
         return super().state() | own | model | prefixed("drive", self.experience())
 
     def restore(self, state: Arrays) -> None:
         super().restore(state)
         self.steps, self.has_enough = int(state["steps"]), bool(state.get("has_enough", False))
+        self._gave_up = bool(state.get("gave_up", False))
         self._model = Model(self.params, under("model", state)) if self.ready else None
         if experience := under("drive", state):
             self._observations, stretch = Drive.from_arrays(experience)
