@@ -25,6 +25,7 @@ def record(world: World, minutes: float, seed: int, out: Path, image_scale: int 
         "sim.wheel_mismatch": 0.01,
     }
     rng, robot, truth = np.random.default_rng(seed), Simulator(world, load_params(overrides=settings)), {}
+    build = load_params().robot
     robot.reset(world.home, rng)
     wish, held, swerve = (0.0, 0.0), 1.0, 1.0
     with Writer(out, version=HUMBLE_VERSION) as bag:
@@ -42,7 +43,7 @@ def record(world: World, minutes: float, seed: int, out: Path, image_scale: int 
             blocked = sweep(world.scene.shapes, 0.29, *robot.pose, 0.0, 0.0)[1]
             blocked = sweep(world.scene.shapes, 0.25 if blocked else 0.3, *robot.pose, 0.25, 0.0)[1]
             swerve = swerve if blocked else rng.choice([-0.9, 0.9])
-            speed, turn_rate = (0.0, swerve) if blocked else wish
+            speed, turn_rate = (0.0, swerve) if blocked else build.as_guarded(*wish)
             robot.drive(speed, turn_rate, TICK / 2)
             if tick % 5 == 2:
                 writer.scan(stamp + round(TICK * 5e8), robot.scan())

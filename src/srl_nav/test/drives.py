@@ -38,7 +38,7 @@ def true_map(world):
     rng = np.random.default_rng(0)
     poses = [world.place(rng, "random", "random")[0] for _ in range(120)]
     scans = [robot_at(world, pose, seed).observe().rays for seed, pose in enumerate(poses)]
-    return Map(PARAMS.robot.lidar_x, between(world.home, poses), scans)
+    return Map(PARAMS.robot.lidar, between(world.home, poses), scans)
 
 
 def agent_in(world):

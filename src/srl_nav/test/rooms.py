@@ -50,5 +50,5 @@ def square(half=1.0, colours=("red", "green", "yellow", "purple"), **more):
     return {"walls": walls + more.pop("walls", []), **more}
 
 
-def world_of(layout):
-    return World(WorldFile.model_validate(layout), Path("test.yaml"), 0.24)
+def world_of(layout, radius=0.24):
+    return World(WorldFile.model_validate(layout), Path("test.yaml"), radius)

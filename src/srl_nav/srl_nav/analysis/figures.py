@@ -31,7 +31,7 @@ def draw_world(world: World, params: Params, out: Path) -> None:
     axes = figure.subplot_mosaic([["plan", "camera"], ["plan", "reduced"]], width_ratios=[1.6, 1])
     plan, (x, y, _) = axes["plan"], world.home
     draw_plan(plan, world)
-    hits = from_frame(world.home, scan_points(observation.scan, params.robot.lidar_x))
+    hits = from_frame(world.home, scan_points(observation.scan, params.robot.lidar))
     plan.scatter(hits[:, 0], hits[:, 1], s=18, color="white", edgecolor="black", zorder=3, label="lidar")
     plan.add_patch(Circle((x, y), params.robot.radius, color="tab:cyan", alpha=0.5, label="start"))
     plan.plot(*from_frame(world.home, [(0, 0), (params.robot.radius, 0)]).T, color="black")

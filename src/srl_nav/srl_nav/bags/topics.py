@@ -7,6 +7,7 @@ from srl_nav.bags.bag import Bag
 from srl_nav.bags.types import COMPRESSED_IMAGE, IMAGE, ODOMETRY, SCAN
 from srl_nav.errors import InputError
 from srl_nav.sensing.decoding import is_camera_encoding
+from srl_nav.sensing.image import OBSERVED_CAMERA, SMALL_CAMERA
 
 
 class Topic(NamedTuple):
@@ -75,7 +76,8 @@ def _cameras(bag: Bag) -> list[Topic]:
             is_camera_encoding(first.encoding) if topic.kind == IMAGE else _is_picture(first.format)
         ):
             cameras[topic.name.removesuffix("/compressed")] = topic
-    return sorted(cameras.values())
+    theirs = [topic for name, topic in cameras.items() if not name.endswith((SMALL_CAMERA, OBSERVED_CAMERA))]
+    return sorted(theirs) or sorted(cameras.values())[-1:]
 
 
 def _is_picture(format_name: str) -> bool:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from srl_nav.cli import bench, collect, doctor, encode, evaluate, fit, report, study, swap, train, world
+from srl_nav.cli import bench, collect, doctor, encode, evaluate, fit, pair, report, study, swap, train, world
 from srl_nav.errors import SrlNavError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command("encode")(encode.encode)
 app.command("swap")(swap.swap)
 app.command("bench")(bench.bench)
 app.command("doctor")(doctor.doctor)
+app.command("pair")(pair.pair)
 app.command("report")(report.report)
 app.command("study")(study.study)
 app.add_typer(world.app, name="world")

@@ -34,8 +34,8 @@ class GlobalSearch:
 
     def candidates(self, echoes: np.ndarray) -> np.ndarray:
         """Rough poses, the likeliest first, no two of them close."""
-        (points, scans), lidar_x = self._table, self._map.lidar_x
-        x, y = echoes[:, 0] - lidar_x, echoes[:, 1]
+        (points, scans), (lidar_x, lidar_y) = self._table, self._map.lidar
+        x, y = echoes[:, 0] - lidar_x, echoes[:, 1] - lidar_y
         turns = np.arctan2(y, x) * _HEADINGS / math.tau
         central = np.argsort(np.abs(turns - np.rint(turns)), kind="stable")
         beams, first = np.unique(np.rint(turns[central]).astype(int) % _HEADINGS, return_index=True)
@@ -46,7 +46,7 @@ class GlobalSearch:
         best = np.argpartition(costs.ravel(), count - 1)[:count] if count else np.zeros(0, int)
         best = best[np.argsort(costs.flat[best], kind="stable")]
         lidars = np.column_stack([points[best // _PER_PLACE], headings.flat[best] * math.tau / _HEADINGS])
-        return compose(_apart(lidars), (-lidar_x, 0.0, 0.0))
+        return compose(_apart(lidars), (-lidar_x, -lidar_y, 0.0))
 
 
 @njit(cache=True, fastmath=True)

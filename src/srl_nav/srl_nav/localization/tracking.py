@@ -60,5 +60,5 @@ class Track(NamedTuple):
     ) -> "Track":
         prior = np.linalg.inv(covariance)
         pose, information = match_scan(place.surfaces, points, guess, prior, rounds)
-        kinds = explain(place.surfaces, points, pose, place.lidar_x)
+        kinds = explain(place.surfaces, points, pose, place.lidar)
         return cls(pose, np.linalg.inv(prior + _INDEPENDENT * information), kinds)

@@ -18,7 +18,7 @@ class ScanOdometry:
         self.set_pose(np.zeros(3))
 
     def set_pose(self, pose: np.ndarray) -> None:
-        self._slam = Slam(self._robot.lidar_x)
+        self._slam = Slam(self._robot.lidar)
         self._slam.start(pose)
 
     def update(self, observation: Observation) -> Estimate:

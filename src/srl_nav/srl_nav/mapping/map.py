@@ -19,7 +19,7 @@ def _no_points() -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Map:
-    lidar_x: float
+    lidar: tuple[float, float]
     poses: np.ndarray = field(default_factory=lambda: np.zeros((0, 3)))
     scans: list[np.ndarray] = field(default_factory=list)  # each keyframe's rays
     edges: np.ndarray = field(default_factory=lambda: np.zeros((0, 14)))
@@ -36,7 +36,7 @@ class Map:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], lidar_x: float) -> "Map":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], lidar: tuple[float, float]) -> "Map":
         def read(name: str, columns: int) -> np.ndarray:
             return np.array(arrays[f"map.{name}"], float).reshape(-1, columns)
 
@@ -45,7 +45,7 @@ class Map:
             raise ValueError("map.ray_counts does not fit the keyframes")
         scans = np.split(rays, np.cumsum(counts))[:-1]
         given = read("given_surface", 2), read("given_floor", 2)
-        return cls(lidar_x, poses, scans, read("edges", 14), read("calibration", 2).reshape(2, 2), *given)
+        return cls(lidar, poses, scans, read("edges", 14), read("calibration", 2).reshape(2, 2), *given)
 
     @cached_property
     def occupancy(self) -> OccupancyGrid:
@@ -54,7 +54,7 @@ class Map:
         occupancy.add_echoes(self.given_surface, np.zeros_like(self.given_surface))
         occupancy.sums[..., SEEN][occupancy.grid.index(self.given_floor)] = FROM_AFAR
         for pose, rays in zip(self.poses, self.scans, strict=True):
-            occupancy.add_scan(pose, rays, self.lidar_x)
+            occupancy.add_scan(pose, rays, self.lidar)
         return occupancy
 
     @property

@@ -30,8 +30,8 @@ class OccupancyGrid:
     def grid(self) -> Grid:
         return Grid(self.origin, CELL, (self.sums.shape[0], self.sums.shape[1]))
 
-    def add_scan(self, pose: np.ndarray, rays: np.ndarray, lidar_x: float) -> None:
-        placed = from_frame(pose, np.concatenate([[(lidar_x, 0.0)], rays[:, :2]]))
+    def add_scan(self, pose: np.ndarray, rays: np.ndarray, lidar: tuple[float, float]) -> None:
+        placed = from_frame(pose, np.concatenate([[lidar], rays[:, :2]]))
         self._grow_to_hold(placed, spare=40)
         _add_passes(self.sums, placed[0] - self.origin, placed[1:] - self.origin, rays[:, 2] > 0)
         hits = placed[1:][rays[:, 2] > 0]

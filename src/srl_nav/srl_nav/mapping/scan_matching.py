@@ -54,12 +54,14 @@ def match_scan(
 
 
 @njit(cache=True, error_model="numpy")
-def explain(surfaces: Surfaces, points: np.ndarray, pose: np.ndarray, lidar_x: float) -> np.ndarray:
+def explain(
+    surfaces: Surfaces, points: np.ndarray, pose: np.ndarray, lidar: tuple[float, float]
+) -> np.ndarray:
     """What each echo is, if the robot stands at `pose`."""
     kinds, cos, sin = np.full(len(points), UNEXPLAINED, np.int8), math.cos(pose[2]), math.sin(pose[2])
-    x, y = pose[0] + cos * lidar_x, pose[1] + sin * lidar_x
+    x, y = pose[0] + cos * lidar[0] - sin * lidar[1], pose[1] + sin * lidar[0] + cos * lidar[1]
     for index in range(len(points)):
-        px, py = points[index, 0] - lidar_x, points[index, 1]
+        px, py = points[index, 0] - lidar[0], points[index, 1] - lidar[1]
         rx, ry, length = cos * px - sin * py, sin * px + cos * py, math.sqrt(px * px + py * py)
         tolerance, (i, j) = 0.04 + 2 * range_sigma(length), cell_at(surfaces, x + rx, y + ry)
         if i >= 0 and surfaces.clearance[i, j] < 2 * tolerance:

@@ -30,8 +30,8 @@ _LOOP_GUESSES = np.array(list(itertools.product((0, -0.3, 0.3), (0, -0.3, 0.3), 
 
 
 class Slam:
-    def __init__(self, lidar_x: float, calibration: np.ndarray = UNCALIBRATED) -> None:
-        self._lidar_x, self._calibration = lidar_x, calibration
+    def __init__(self, lidar: tuple[float, float], calibration: np.ndarray = UNCALIBRATED) -> None:
+        self._lidar, self._calibration = lidar, calibration
         self.graph = PoseGraph()
         self.keyframes: list[Observation] = []
         self.corrections = 0  # how often old keyframes have moved
@@ -85,15 +85,13 @@ class Slam:
         scans = [keyframe.rays for keyframe in self.keyframes if keyframe.rays is not None]
         if len(edges) and self.keyframes[0].true_pose is None:
             poses = refined(poses, scans, edges[:, :2])
-        return Map(self._lidar_x, poses, scans, edges, self._calibration)
+        return Map(self._lidar, poses, scans, edges, self._calibration)
 
     def _is_elsewhere(self, points: np.ndarray, pose: np.ndarray) -> bool:
         """New ground lowers the fit too, but sends no beams through the walls just seen."""
         if not _LOST <= self.fit < _DOUBTFUL:
             return self.fit < _LOST
-        return bool(
-            np.mean(explain(self._local, thinned(points), pose, self._lidar_x) >= THROUGH) > _CROSSING
-        )
+        return bool(np.mean(explain(self._local, thinned(points), pose, self._lidar) >= THROUGH) > _CROSSING)
 
     def _add_keyframe(self, observation: Observation, points: np.ndarray, information: np.ndarray) -> None:
         graph, key = self.graph, self.graph.add_pose(self.pose)

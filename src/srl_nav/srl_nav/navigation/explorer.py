@@ -22,6 +22,7 @@ from srl_nav.policy.follower import Follower
 from srl_nav.safety.guard import STOP, Command
 from srl_nav.sensing.observation import PLACEHOLDER, Observation
 from srl_nav.sensing.rays import echoes
+from srl_nav.sensing.slip import SLIP_LIMIT, SLIPPING, SlipWatch
 from srl_nav.task.decision import Decision, Status
 
 _MIN_TIME = 60.0  # s; even one small room needs views from several places
@@ -38,7 +39,7 @@ class Explorer:
 
     def __init__(self, params: Params, looks_around: bool) -> None:
         self._params, self._period, self._looks_around = params, params.task.step_interval, looks_around
-        self._slam, self._follower = Slam(params.robot.lidar_x), Follower(params)
+        self._slam, self._follower = Slam(params.robot.lidar), Follower(params)
         self._occupancy, self._drawn = OccupancyGrid(np.zeros((1, 2))), (0, 0)  # corrections and keyframes
         self._obstacles, self._shut, self._given_up = Obstacles(), NO_POINTS, NO_POINTS
         self._viewed: set[tuple[int, int]] = set()
@@ -47,7 +48,7 @@ class Explorer:
         self._path: Path | None = None
         self._planned_at, self._moved_at, self._moved_from = -math.inf, 0.0, np.zeros(2)
         self._crashes, self._is_mapped = 0, False
-        self.progress = ""
+        self._slip, self.progress = SlipWatch(), ""
 
     def after_crash(self) -> None:
         """The robot hit what its lidar cannot see, and has been put down at home."""
@@ -56,6 +57,7 @@ class Explorer:
         )
         self._shut, self._crashes = np.concatenate([self._shut, ahead]), self._crashes + 1
         self._slam.start(np.zeros(3))
+        self._slip = SlipWatch()
         self._obstacles, self._path, self._follower.last = Obstacles(), None, STOP
 
     def warm_up(self) -> None:
@@ -72,6 +74,8 @@ class Explorer:
         placed = self._slam.add(observation)
         self._unplaced_for = 0.0 if placed else self._unplaced_for + self._period
         command = self._drive(observation.rays, observation.scan) if placed else self._follower.send(*STOP)
+        if self._slip.see(self._now, observation.odom, echoes(observation.rays)) > SLIP_LIMIT:
+            return Decision(STOP, Status.GAVE_UP, SLIPPING)
         if not self._params.step_limit:
             if self._unplaced_for > _BLIND_LIMIT:
                 return Decision(STOP, Status.GAVE_UP, "the scans show nothing that it knows")
@@ -161,6 +165,6 @@ class Explorer:
             self._occupancy, drawn = OccupancyGrid(np.zeros((1, 2))), 0
         for pose, keyframe in zip(slam.graph.poses[drawn:], slam.keyframes[drawn:], strict=True):
             assert keyframe.rays is not None
-            self._occupancy.add_scan(pose, keyframe.rays, self._params.robot.lidar_x)
+            self._occupancy.add_scan(pose, keyframe.rays, self._params.robot.lidar)
         self._drawn = slam.corrections, len(slam.keyframes)
         return self._occupancy

@@ -20,6 +20,8 @@ from srl_nav.representation.encoder import Estimate
 from srl_nav.safety.guard import STOP, Command
 from srl_nav.sensing.feed import Feed
 from srl_nav.sensing.observation import Observation
+from srl_nav.sensing.rays import echoes
+from srl_nav.sensing.slip import SLIP_LIMIT, SLIPPING, SlipWatch
 from srl_nav.task.decision import Decision, Status
 
 _FIRST_LOOK = 0.7  # s that a robot stands before it drives to find its pose
@@ -92,7 +94,7 @@ class Navigator:
 
     def cancel(self) -> None:
         self._checker = self._planner = None
-        self._progress = ProgressChecker()
+        self._progress, self._slip = ProgressChecker(), SlipWatch()
         self._lost_for = self._lost_now = self._hopeless_for = 0.0  # s; on this trip, and without a break
         self.status, self.reason = Status.IDLE, ""
 
@@ -115,7 +117,12 @@ class Navigator:
         if not estimate.blind:
             self._obstacles.see(pose, observation.rays, None if estimate.trouble else self._costmap)
         command = STOP
-        if self._checker and estimate.trouble:
+        if (
+            self._checker
+            and self._slip.see(self._now, observation.odom, echoes(observation.rays)) > SLIP_LIMIT
+        ):
+            self._end(Status.GAVE_UP, SLIPPING)
+        elif self._checker and estimate.trouble:
             command = self._localize(observation, estimate, pose, elapsed)
         elif self._checker:
             self._lost_now = self._hopeless_for = 0.0

@@ -38,9 +38,11 @@ class GraphParams(Section):
 class GuardParams(Section):
     """The guard, in real time."""
 
-    cmd_vel: Literal["twist", "twist_stamped"] = Field(
-        "twist", description="The type that the motors take: twist on Humble, twist_stamped on Jazzy"
+    cmd_vel: Literal["auto", "twist", "twist_stamped"] = Field(
+        "auto", description="The type that the motors take; `auto` is twist on Humble, twist_stamped on Jazzy"
     )
     silence: float = Field(0.3, ge=0.05, le=2.0, description="Stop after this long with no command, s")
-    scan_timeout: float = Field(0.5, ge=0.05, le=2.0, description="Stop after this long with no scan, s")
+    scan_timeout: float = Field(0.34, ge=0.05, le=2.0, description="Stop after this long with no new scan, s")
+    delay: float = Field(0.15, ge=0.0, le=1.0, description="The longest from a command to the wheels, s")
+    braking: float = Field(1.5, ge=0.1, le=100.0, description="The least that the wheels brake at, m/s^2")
     margin: float = Field(0.01, ge=0.0, le=0.3, description="Kept between robot.radius and every echo, m")

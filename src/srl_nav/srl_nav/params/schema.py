@@ -1,8 +1,10 @@
 """Every parameter, with its meaning and range. The defaults are the `default` recipe."""
 
-from typing import Annotated, Literal
+import math
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+import numpy as np
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from srl_nav.params.fields import Listed, Names
 from srl_nav.params.graph import GraphParams, GuardParams
@@ -22,13 +24,29 @@ class RobotParams(Section):
     body_back: float = Field(0.197, ge=0.03, le=1.0, description="Body behind the axle, m")
     body_width: float = Field(0.265, ge=0.03, le=2.0, description="Width of the body, m")
     wheel_separation: float = Field(0.287, ge=0.05, le=2.0, description="Distance between the wheels, m")
-    max_speed: float = Field(0.26, ge=0.01, le=2.0, description="Speed limit, m/s")
+    max_speed: float = Field(0.26, ge=0.01, le=2.0, description="Speed limit of each wheel, m/s")
     max_turn_rate: float = Field(1.82, ge=0.01, le=10.0, description="Turn rate limit, rad/s")
     lidar_x: float = Field(-0.064, ge=-1.0, le=1.0, description="Lidar ahead of the axle, m")
+    lidar_y: float = Field(0.0, ge=-1.0, le=1.0, description="Lidar left of the centre, m")
+    lidar_yaw: float = Field(0.0, ge=-6.3, le=6.3, description="The lidar is turned left by this, rad")
+    lidar_upside_down: bool = Field(False, description="Its angles then run clockwise")
     lidar_z: float = Field(0.132, ge=0.01, le=2.0, description="Lidar above the floor, m")
     camera_x: float = Field(0.076, ge=-1.0, le=1.0, description="Camera ahead of the axle, m")
     camera_z: float = Field(0.103, ge=0.01, le=2.0, description="Camera above the floor, m")
     camera_fov: float = Field(1.056, ge=0.1, le=3.0, description="Width of the camera's view, rad")
+
+    @property
+    def lidar(self) -> tuple[float, float]:
+        return self.lidar_x, self.lidar_y
+
+    def outside_body(self, x: Any, y: Any) -> np.ndarray:
+        """By how far points lie outside the body's rectangle; negative inside."""
+        return np.maximum(
+            np.maximum(x - self.body_front, -x - self.body_back), np.abs(y) - self.body_width / 2
+        )
+
+    def faster_wheel(self, speed: float, turn_rate: float) -> float:
+        return abs(speed) + abs(turn_rate) * self.wheel_separation / 2
 
     def within_limits(self, speed: float, turn_rate: float) -> tuple[float, float]:
         speed = min(max(speed, -self.max_speed), self.max_speed)
@@ -36,9 +54,14 @@ class RobotParams(Section):
 
     def within_wheel_limit(self, speed: float, turn_rate: float) -> tuple[float, float]:
         """The same arc, slowed until neither wheel passes `max_speed`."""
-        wheel = (abs(speed) + abs(turn_rate) * self.wheel_separation / 2) / (0.99 * self.max_speed)
+        wheel = self.faster_wheel(speed, turn_rate) / (0.99 * self.max_speed)
         excess = max(1.0, wheel, abs(turn_rate) / self.max_turn_rate)
         return speed / excess, turn_rate / excess
+
+    def as_guarded(self, speed: float, turn_rate: float) -> tuple[float, float]:
+        """The command itself if the wheels can follow it, and otherwise the same arc, slowed."""
+        fits = self.faster_wheel(speed, turn_rate) <= self.max_speed and abs(turn_rate) <= self.max_turn_rate
+        return (speed, turn_rate) if fits else self.within_wheel_limit(speed, turn_rate)
 
 
 class TaskParams(Section):
@@ -47,13 +70,13 @@ class TaskParams(Section):
     start: Placement = Field("random", description="Start at the world's home pose, or anywhere")
     goal: Placement = Field("random", description="Drive to the world's goal, or to anywhere")
     speeds: Annotated[list[float], Listed] = Field(
-        [0.25, 0.25, 0.25, 0.1, 0.1, 0.1, 0.0, 0.0, 0.0, 0.0],
+        [0.25, 0.204, 0.204, 0.1, 0.1, 0.1, 0.0, 0.0, 0.0, 0.0],
         min_length=2,
         max_length=100,
-        description="Speed of each action, m/s",
+        description="Speed of each action, m/s. One that is too fast for a wheel is slowed on the same arc",
     )
     turn_rates: Annotated[list[float], Listed] = Field(
-        [0.0, 0.45, -0.45, 0.0, 0.8, -0.8, 0.45, -0.45, 1.4, -1.4],
+        [0.0, 0.368, -0.368, 0.0, 0.8, -0.8, 0.45, -0.45, 1.4, -1.4],
         description="Turn rate of each action, rad/s, positive to the left",
     )
     action_mode: Literal["timed", "setpoint"] = Field(
@@ -190,7 +213,7 @@ class TrainingParams(Section):
 class Groups(Section):
     robot: RobotParams = RobotParams()
     sim: SimParams = SimParams()
-    task: TaskParams = TaskParams()
+    task: TaskParams = Field(TaskParams(), validate_default=True)
     representation: RepresentationParams = RepresentationParams()
     motion: MotionParams = MotionParams()
     policy: PolicyParams = PolicyParams()
@@ -228,15 +251,21 @@ class Params(Groups):
         """How the graph runs is chosen at each launch, and is no part of an agent."""
         return self.model_copy(update={"graph": other.graph, "guard": other.guard})
 
+    @field_validator("task")
+    @classmethod
+    def _within_wheel_limit(cls, task: TaskParams, info: ValidationInfo) -> TaskParams:
+        """A servo refuses a speed past its limit and keeps its last, which turns the robot the wrong way."""
+        robot, speeds, turn_rates = info.data.get("robot"), list(task.speeds), list(task.turn_rates)
+        for index, action in enumerate(zip(speeds, turn_rates, strict=False) if robot else ()):
+            if robot and (slowed := robot.as_guarded(*action)) != action:
+                speeds[index], turn_rates[index] = (math.trunc(1000 * value) / 1000 for value in slowed)
+        return task.model_copy(update={"speeds": speeds, "turn_rates": turn_rates})
+
     @model_validator(mode="after")
     def _check_together(self) -> "Params":
         speeds, turn_rates = self.task.speeds, self.task.turn_rates
         if len(speeds) != len(turn_rates):
             raise ValueError(f"task.turn_rates: {len(turn_rates)} values for {len(speeds)} speeds")
-        if max(map(abs, speeds)) > self.robot.max_speed:
-            raise ValueError(f"task.speeds: above robot.max_speed, {self.robot.max_speed}")
-        if max(map(abs, turn_rates)) > self.robot.max_turn_rate:
-            raise ValueError(f"task.turn_rates: above robot.max_turn_rate, {self.robot.max_turn_rate}")
         spins = [turn for speed, turn in zip(speeds, turn_rates, strict=True) if speed == 0]
         maps = self.recipe != "thesis"
         if (maps or self.policy.lidar_aid) and not min(spins, default=0) < 0 < max(spins, default=0):

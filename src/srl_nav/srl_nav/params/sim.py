@@ -13,7 +13,7 @@ VARIATIONS = ("light", "tint", "background", "camera", "lidar", "wheels", "accel
 class SimParams(Section):
     """The simulated robot and its surroundings. No learner reads these."""
 
-    lidar: Literal["ideal", "lds01", "lds02"] = Field(
+    lidar: Literal["ideal", "lds01", "lds02", "lds03"] = Field(
         "ideal", description="Report scans as Gazebo does, or with a real lidar's rate, sweep, range and gaps"
     )
     lidar_beams: int = Field(360, ge=40, le=4000, description="Beams that are cast for a scan")
@@ -46,7 +46,7 @@ class SimParams(Section):
 
     @property
     def scan_period(self) -> float:
-        return 0.11 if self.lidar == "lds02" else 0.2
+        return {"lds02": 0.11, "lds03": 0.1}.get(self.lidar, 0.2)
 
     @field_validator("randomise")
     @classmethod

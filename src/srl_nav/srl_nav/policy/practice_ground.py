@@ -60,9 +60,7 @@ class PracticeGround:
         nodes = np.rint(self._in_window(poses, which)).astype(int) @ (_SIDE, 1)
         ahead = [np.column_stack(np.divmod(hop[which, nodes], _SIDE)) - _HALF for hop in self._ahead[1:]]
         targets = self._grid.centre(np.stack([0 * ahead[0], *ahead], axis=1) + self._goals[which, None])
-        scans = cast_scans(
-            self._map.surfaces, compose(poses, (self._map.lidar_x, 0.0, 0.0)), BEAMS, MAX_RANGE
-        )
+        scans = cast_scans(self._map.surfaces, compose(poses, (*self._map.lidar, 0.0)), BEAMS, MAX_RANGE)
         scans += 0.01 * self._rng.standard_normal(scans.shape, np.float32)
         return goal_features(to_frame(poses[:, None], targets), scans)
 

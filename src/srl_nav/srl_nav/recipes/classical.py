@@ -56,7 +56,7 @@ class Classical(Recipe):
 
     def agent(self, model: Model, spare: Agent | None = None) -> MapAgent:
         with model.being_read():
-            place = Map.from_arrays(model.arrays, model.params.robot.lidar_x)
+            place = Map.from_arrays(model.arrays, model.params.robot.lidar)
             return MapAgent(model.params, place, self.places(model), self.controller(model))
 
     def learner(self, progress: Progress) -> Learner:

@@ -9,15 +9,15 @@ import numpy as np
 from srl_nav.errors import InputError
 from srl_nav.geometry.poses import between
 from srl_nav.params.schema import RobotParams
-from srl_nav.sensing.freeze import FreezeWatch
 from srl_nav.sensing.image import NO_IMAGE
-from srl_nav.sensing.observation import Observation, observe
+from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.ros_fields import raw_scan
+from srl_nav.sensing.sensors import Sensors
 
 
 class Feed:
     def __init__(self, robot: RobotParams) -> None:
-        self._robot, self._watch = robot, FreezeWatch()
+        self._sensors = Sensors(robot)
         self._origin: np.ndarray | None = None
         self._last: tuple[float, np.ndarray] | None = None
 
@@ -31,7 +31,7 @@ class Feed:
         raw, pose, swept_from = raw_scan(scan), between(self._origin, odom), None
         if raw.duration and self._last and 0.5 * raw.duration < stamp - self._last[0] < 1.0:
             swept_from = between(pose, self._last[1]) * raw.duration / (stamp - self._last[0])
-        self._last, raw = (stamp, pose), self._watch.checked(raw, pose)
-        return observe(
-            NO_IMAGE if image is None else np.asarray(image), raw, pose, swept_from, self._robot, stamp
+        self._last = stamp, pose
+        return self._sensors.observe(
+            NO_IMAGE if image is None else np.asarray(image), raw, pose, swept_from, stamp
         )

@@ -1,23 +1,33 @@
-"""Notices a lidar that repeats one scan under new stamps."""
+"""Notices a sensor that repeats one reading under new stamps."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from srl_nav.geometry.poses import between
-from srl_nav.sensing.scan import RawScan
 
-_MOVED = (0.03, 0.03, 0.05)  # m, m, rad
+LIDAR_MOVED = (0.03, 0.03, 0.05)  # m, m, rad
+CAMERA_MOVED = (0.3, 0.3, 0.3)
 
 
 class FreezeWatch:
-    def __init__(self) -> None:
-        self._ranges, self._odom, self._is_frozen = b"", np.zeros(3), False
+    """A reading may stay the same while the robot stands, since a simulated sensor may have no noise."""
 
-    def checked(self, scan: RawScan, odom: Sequence[float] | np.ndarray) -> RawScan:
-        """The scan or, if it has stayed the same while the wheels turned, one that shows nothing."""
-        if (ranges := scan.ranges.tobytes()) != self._ranges:
-            self._ranges, self._odom, self._is_frozen = ranges, np.array(odom), False
+    def __init__(self, moved: tuple[float, float, float]) -> None:
+        self._moved, self._reading, self._odom = moved, b"", np.zeros(3)
+        self.is_repeat = self.is_frozen = False
+
+    def see(self, reading: np.ndarray, odom: Sequence[float] | np.ndarray) -> bool:
+        """Whether it has stayed the same while the wheels turned."""
+        self.is_repeat = (content := reading.tobytes()) == self._reading
+        if self.is_repeat:
+            self.is_frozen |= bool((np.abs(between(self._odom, odom)) > self._moved).any())
         else:
-            self._is_frozen |= bool((np.abs(between(self._odom, odom)) > _MOVED).any())
-        return scan._replace(ranges=np.full(len(scan.ranges), np.nan)) if self._is_frozen else scan
+            self._reading, self._odom, self.is_frozen = content, np.array(odom), False
+        return self.is_frozen
+
+
+def is_noisy(ranges: np.ndarray) -> bool:
+    """Whether a scan is too rough to come twice."""
+    ripples = np.abs(np.diff(ranges[np.isfinite(ranges) & (ranges > 0)], 3))
+    return len(ripples) > 100 and bool(np.median(ripples) > 1e-3)

@@ -7,6 +7,7 @@ from srl_nav.errors import InputError
 IMAGE_HEIGHT, IMAGE_WIDTH = 24, 32
 IMAGE_SHAPE = (IMAGE_HEIGHT, IMAGE_WIDTH, 3)
 NO_IMAGE = np.zeros(IMAGE_SHAPE, np.uint8)
+SMALL_CAMERA, OBSERVED_CAMERA = "camera/small", "camera/observed"  # our nodes' copies, to record and to view
 PATCHES = 8  # a side: enough to tell one part of a room from another
 
 

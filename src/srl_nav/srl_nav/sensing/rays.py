@@ -17,7 +17,7 @@ _OPENING = 0.3  # rad; a narrower run of gaps is a dark or shiny patch
 
 
 def whole_scan(scan: RawScan, robot: RobotParams, swept_from: np.ndarray | None = None) -> np.ndarray:
-    """`swept_from` is where the robot was when the sweep began, as seen from where it is now."""
+    """The scan is in the robot's axes. `swept_from` is where the sweep began, as seen from here."""
     ranges = np.asarray(scan.ranges, float)
     count, beams = len(ranges), np.arange(len(ranges))
     far = ranges >= min(scan.range_max, REACH)
@@ -25,9 +25,9 @@ def whole_scan(scan: RawScan, robot: RobotParams, swept_from: np.ndarray | None 
     clear = far | _wide_runs(~(hit | far), math.ceil(_OPENING / abs(scan.angle_increment)))
     clear &= ~((ranges != 0) & (ranges < scan.range_min))  # too close to measure
     lengths = np.where(hit, ranges, min(_CLEAR_RANGE, scan.range_max))
-    angles = scan.angle_min + scan.angle_increment * beams
-    x, y = robot.lidar_x + lengths * np.cos(angles), lengths * np.sin(angles)
-    own_body = (x < robot.body_front) & (x > -robot.body_back) & (np.abs(y) < robot.body_width / 2)
+    angles = scan.angles
+    x, y = robot.lidar_x + lengths * np.cos(angles), robot.lidar_y + lengths * np.sin(angles)
+    own_body = robot.outside_body(x, y) < 0
     if swept_from is not None:
         # TurtleBot3's drivers stamp the end of the sweep, and put the newest beam first.
         dx, dy, turn = swept_from[:, None] * (beams / count)

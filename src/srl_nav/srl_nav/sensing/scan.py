@@ -12,6 +12,7 @@ BEAMS = 40
 MIN_RANGE = 0.12
 MAX_RANGE = 5.0
 LDS01_RANGE = 3.5
+MASKED = -1.0  # in place of a range: the beam is neither a hit nor clear
 BEAM_ANGLES = np.arange(BEAMS) * (2 * np.pi / BEAMS)
 BEAM_DIRECTIONS = np.stack([np.cos(BEAM_ANGLES), np.sin(BEAM_ANGLES)], axis=-1)
 
@@ -25,6 +26,10 @@ class RawScan(NamedTuple):
     range_max: float = MAX_RANGE
     range_min: float = MIN_RANGE
     time_increment: float = 0.0
+
+    @property
+    def angles(self) -> np.ndarray:
+        return self.angle_min + self.angle_increment * np.arange(len(self.ranges))
 
     @property
     def duration(self) -> float:
@@ -63,10 +68,10 @@ def reduce_scan(scan: RawScan) -> np.ndarray:
     return np.where(usable.any(axis=0), first, np.float32(MAX_RANGE))
 
 
-def scan_points(scans: np.ndarray, lidar_x: float) -> np.ndarray:
+def scan_points(scans: np.ndarray, lidar: tuple[float, float]) -> np.ndarray:
     """Where the beams of reduced scans end, in the robot's frame. Open space gives NaN."""
     ranges = np.where(scans < MAX_RANGE, scans, np.nan)
-    return ranges[..., None] * BEAM_DIRECTIONS + (lidar_x, 0.0)
+    return ranges[..., None] * BEAM_DIRECTIONS + lidar
 
 
 def is_blind(scan: np.ndarray) -> bool:

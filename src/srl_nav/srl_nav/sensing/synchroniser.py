@@ -10,10 +10,10 @@ import numpy as np
 from srl_nav.errors import InputError
 from srl_nav.geometry.poses import between, wrap
 from srl_nav.params.schema import RobotParams
-from srl_nav.sensing.freeze import FreezeWatch
 from srl_nav.sensing.image import NO_IMAGE
-from srl_nav.sensing.observation import Observation, observe
+from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import RawScan
+from srl_nav.sensing.sensors import Sensors
 
 SECOND = 1_000_000_000  # stamps are in nanoseconds
 CLOCK_JUMP = 2 * SECOND  # a message further behind than this is not late: the clock was set back
@@ -60,11 +60,13 @@ class Synchroniser:
     """Gives one observation for each scan, with the nearest image and the odometry at the scan's stamp."""
 
     def __init__(self, robot: RobotParams, with_camera: bool) -> None:
-        self._robot, self._with_camera = robot, with_camera
+        self.sensors, self._with_camera = Sensors(robot), with_camera
         self._scans, self._images, self._odometry = _Stream(1000), _Stream(60), _Stream(2000)
         self._last: int | None = None
-        self._watch = FreezeWatch()
+        self.camera_is_silent = False  # scans then do not wait for it
         self.dropped: Counter[str] = Counter()  # scans, by reason
+        self.without_image = 0
+        self.frame = NO_IMAGE  # the last observation's, as the camera gave it
 
     def add_scan(self, stamp: int, scan: RawScan) -> None:
         if stamp == self._last or is_late(stamp, self._last):
@@ -75,6 +77,7 @@ class Synchroniser:
     def add_image(self, stamp: int, decode: Callable[[], np.ndarray]) -> None:
         """Most frames are never used, so `decode` is called only for one that is."""
         self._images.add(stamp, decode)
+        self.camera_is_silent &= self._last is not None and stamp < self._last - _IMAGE_SKEW
 
     def add_odometry(self, stamp: int, pose: Sequence[float]) -> None:
         if np.isfinite(pose).all():
@@ -84,17 +87,17 @@ class Synchroniser:
         """The observations that no later message could change or, with `flush`, all that are left."""
         while self._scans.stamps:
             stamp, scan = self._scans.stamps[0], self._scans.values[0]
-            settled = self._odometry.reached(stamp) and (self._images.reached(stamp) or not self._with_camera)
+            waits = self._with_camera and not self.camera_is_silent and not self._images.reached(stamp)
+            settled = self._odometry.reached(stamp) and not waits
             if not (settled or flush or self._scans.stamps[-1] - stamp > CLOCK_JUMP):
                 return
             self._scans.drop(1)
             try:
                 began = self._sweep_start(stamp, scan)
                 odom = self._odometry_at(stamp)
-                scan = self._watch.checked(scan, odom)
                 swept_from = None if began is None else between(odom, began)
-                observation = observe(
-                    self._image_at(stamp), scan, odom, swept_from, self._robot, stamp / SECOND
+                observation = self.sensors.observe(
+                    self._image_at(stamp), scan, odom, swept_from, stamp / SECOND
                 )
             except InputError as error:
                 self.dropped[str(error)] += 1
@@ -112,9 +115,10 @@ class Synchroniser:
         if not self._with_camera:
             return NO_IMAGE
         nearest = min(self._images.around(stamp), key=lambda entry: abs(entry[0] - stamp), default=None)
-        if nearest is None or abs(nearest[0] - stamp) > _IMAGE_SKEW:
-            raise InputError(f"no image within {_IMAGE_SKEW / SECOND} s")
-        return nearest[1]()
+        self.camera_is_silent = nearest is None or abs(nearest[0] - stamp) > _IMAGE_SKEW
+        self.without_image += self.camera_is_silent
+        self.frame = NO_IMAGE if nearest is None or self.camera_is_silent else nearest[1]()
+        return self.frame
 
     def _odometry_at(self, stamp: int) -> list[float]:
         entries = self._odometry.around(stamp, keep=_ODOMETRY_GAP)

@@ -94,7 +94,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         if not math.isfinite(speed + turn_rate):
             raise InputError(f"action: ({speed}, {turn_rate}) is not finite")
         simulator = self.simulator
-        simulator.execute(speed, turn_rate)
+        simulator.execute(*self.params.robot.as_guarded(speed, turn_rate))
         reward, outcome = self._episode.judge(simulator.pose, simulator.crashed)
         info: dict[str, Any] = {"pose": np.array(simulator.pose)}
         if outcome:

@@ -41,7 +41,7 @@ def sense_all(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Images and scans, already reduced: only the 40 beams that an observation keeps are cast."""
     shapes, texels = scene
-    camera_x, camera_z, fov, lidar_x, lidar_z = mounts
+    camera_x, camera_z, fov, lidar_x, lidar_y, lidar_z = mounts
     backdrop, gain, beams = looks
     pixel_noise, range_noise = noises
     images = np.empty((len(poses), IMAGE_HEIGHT, IMAGE_WIDTH, 3), np.uint8)
@@ -56,7 +56,10 @@ def sense_all(
         images[index] = render_camera(
             shapes, texels, backdrop, *camera, IMAGE_HEIGHT, IMAGE_WIDTH, gain, noise
         )
-        lidar, noise = (x + lidar_x * cos, y + lidar_x * sin, lidar_z, yaw), range_noise[offsets[index, 1] :]
+        lidar, noise = (
+            (x + lidar_x * cos - lidar_y * sin, y + lidar_x * sin + lidar_y * cos, lidar_z, yaw),
+            range_noise[offsets[index, 1] :],
+        )
         ranges = cast_lidar(shapes, *lidar, beams, noise, MIN_RANGE, MAX_RANGE)
         for beam in range(BEAMS):
             scans[index, beam] = min(max(ranges[beam], MIN_RANGE), MAX_RANGE)

@@ -7,14 +7,17 @@ import numpy as np
 from srl_nav.params.sim import SimParams
 from srl_nav.sensing.scan import LDS01_RANGE, MIN_RANGE, RawScan
 
-_LDS02_RANGES = 0.16, 8.0
+_RANGES = {"lds01": (MIN_RANGE, LDS01_RANGE), "lds02": (0.16, 8.0), "lds03": (0.1, 12.0)}
 _DROPOUT_RUN = 0.1  # rad; a dark or shiny patch loses several neighbouring echoes
 
 
 def beam_layout(sim: SimParams, rng: np.random.Generator) -> tuple[float, float, int]:
-    """A real lidar's first angle, increment and count. An LDS-02's change with each scan."""
+    """A real lidar's first angle, increment and count. Only an LDS-01's are the same in each scan."""
     if sim.lidar == "lds01":
         return 0.0, math.tau / 360, 360
+    if sim.lidar == "lds03":
+        count = int(rng.integers(396, 405))
+        return 0.0, math.tau / count, count
     count, first = int(rng.integers(240, 254)), float(np.float32(rng.uniform(0.0, 0.03)))
     return first, (math.tau - first - rng.uniform(0.0, 0.03)) / count, count
 
@@ -33,10 +36,13 @@ def as_reported(scan: RawScan, sim: SimParams, rng: np.random.Generator) -> RawS
         scan = scan._replace(ranges=np.where(lost[runs], np.float32(np.nan), scan.ranges))
     if sim.lidar == "ideal":
         return scan
-    shortest, longest = (MIN_RANGE, LDS01_RANGE) if sim.lidar == "lds01" else _LDS02_RANGES
+    shortest, longest = _RANGES[sim.lidar]
     ranges = np.where((scan.ranges >= shortest) & (scan.ranges <= longest), scan.ranges, np.float32(0))
     if sim.lidar == "lds01":
         return scan._replace(ranges=ranges, range_max=LDS01_RANGE)
+    if sim.lidar == "lds03":
+        ranges = np.where(ranges > 0, ranges * rng.normal(1.0, 0.005, count), np.nan)
+        return scan._replace(ranges=ranges.astype(np.float32), range_min=shortest, range_max=100.0)
     # Noise that grows with range, and 8% gaps.
     ranges = ranges * rng.normal(1.0, 0.005, count)
     ranges[rng.random(count) < 0.06] = np.nan

@@ -9,6 +9,7 @@ import numpy as np
 from srl_nav.geometry.poses import between
 from srl_nav.params.schema import Params
 from srl_nav.sensing.image import IMAGE_HEIGHT, IMAGE_WIDTH
+from srl_nav.sensing.lidar import in_lidar_axes
 from srl_nav.sensing.observation import Observation, observe
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sim.collision import follow_arc
@@ -34,7 +35,7 @@ class SimulatedRobot:
         self._sees_true_pose = params.sees_true_pose
         self._height, self._width = IMAGE_HEIGHT * self._sim.image_scale, IMAGE_WIDTH * self._sim.image_scale
         self._pixel_noise = noise_table(self._height * self._width * 3, 255 * self._sim.pixel_noise)
-        self._range_noise = noise_table(max(self._sim.lidar_beams, 360), self._sim.range_noise)
+        self._range_noise = noise_table(max(self._sim.lidar_beams, 404), self._sim.range_noise)
 
     def reset(self, pose: Sequence[float], rng: np.random.Generator) -> None:
         """Put the robot down at rest, with its odometry at zero."""
@@ -46,7 +47,10 @@ class SimulatedRobot:
         self.travelled = self.time = 0.0
         self.swept_from: np.ndarray | None = None  # by odometry, of the last scan
         self._motors = Motors(
-            self._robot.wheel_separation / 2, self._sim.command_delay, self._sim.acceleration
+            self._robot.wheel_separation / 2,
+            self._robot.max_speed,
+            self._sim.command_delay,
+            self._sim.acceleration,
         )
         self._slip = (0.0, 0.0)
         self._slip_lasts = 0.0
@@ -78,6 +82,10 @@ class SimulatedRobot:
                 self._roll(velocity, length)
 
     def scan(self) -> RawScan:
+        """As the lidar's driver reports it."""
+        return in_lidar_axes(self._scan(), self._robot)
+
+    def _scan(self) -> RawScan:
         noise = self._range_noise[int(self._rng.random() * NOISE_OFFSETS) :]
         ideal = self._sim.lidar == "ideal"
         scan = self._cast(noise) if ideal else self._sweep(noise, *beam_layout(self._sim, self._rng))
@@ -88,7 +96,8 @@ class SimulatedRobot:
 
     def observe(self, whole: bool = True) -> Observation:
         """The raw readings stay in `sensed`. Only the ground-truth baseline gets the true pose."""
-        self.sensed = image, scan = self.image(), self.scan()
+        image, scan = self.image(), self._scan()
+        self.sensed = image, in_lidar_axes(scan, self._robot)
         seen = observe(image, scan, self.odom, self.swept_from, self._robot if whole else None, self.time)
         if self._sees_true_pose:
             seen = seen._replace(true_pose=between(self._world.home, self.pose).astype(np.float32))

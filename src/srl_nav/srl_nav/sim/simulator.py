@@ -51,7 +51,7 @@ class Simulator(SimulatedRobot):
 
     def _cast(self, noise: np.ndarray) -> RawScan:
         robot, reach = self._robot, self._sim.lidar_range
-        mount = *self._ahead(robot.lidar_x), robot.lidar_z, self.pose[2]
+        mount = *self._at(*robot.lidar), robot.lidar_z, self.pose[2]
         ranges = cast_lidar(self._shapes, *mount, self._beams, noise, MIN_RANGE, reach)
         return RawScan(ranges, 0.0, float(np.float32(self._increment)), reach)  # as a message would carry it
 
@@ -71,8 +71,8 @@ class Simulator(SimulatedRobot):
         change[[3, 6]] = wrap(change[[3, 6]])
         began = older + change * max(self._trail[-1][0] - period - older[0], 0.0) / max(change[0], 1e-9)
         self.swept_from = between(self.odom, began[4:])
-        mount = *self._ahead(robot.lidar_x), robot.lidar_z, self.pose[2] + first
-        x, y = from_frame(began[1:4], (robot.lidar_x, 0.0)).tolist()
+        mount = *self._at(*robot.lidar), robot.lidar_z, self.pose[2] + first
+        x, y = from_frame(began[1:4], robot.lidar).tolist()
         shift, turn = (x - mount[0], y - mount[1]), math.remainder(began[3] - self.pose[2], math.tau)
         ranges = cast_moving_lidar(
             self._shapes, *mount, *shift, increment + turn / count, count, self._sim.lidar_range
@@ -81,11 +81,17 @@ class Simulator(SimulatedRobot):
 
     def _render(self, noise: np.ndarray) -> np.ndarray:
         robot, sim = self._robot, self._sim
-        mount = *self._ahead(robot.camera_x), robot.camera_z, self.pose[2] + sim.camera_yaw, sim.camera_pitch
+        mount = (
+            *self._at(robot.camera_x, 0.0),
+            robot.camera_z,
+            self.pose[2] + sim.camera_yaw,
+            sim.camera_pitch,
+        )
         lens = robot.camera_fov, self._height, self._width
         shapes, texels = self._world.scene
         return render_camera(shapes, texels, self._backdrop, *mount, *lens, self._gain, noise)
 
-    def _ahead(self, distance: float) -> tuple[float, float]:
+    def _at(self, ahead: float, left: float) -> tuple[float, float]:
         x, y, yaw = self.pose
-        return x + distance * math.cos(yaw), y + distance * math.sin(yaw)
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        return x + ahead * cos - left * sin, y + ahead * sin + left * cos

@@ -48,7 +48,6 @@ class NavigationVectorEnv(VectorEnv):
         self._poses, self._odoms = np.zeros((num_envs, 3)), np.zeros((num_envs, 3))
         self._goals, self._steps = np.zeros((num_envs, 2)), np.zeros(num_envs, int)
         self._ended = np.zeros(num_envs, bool)
-        self._limits = np.array([self.params.robot.max_speed, self.params.robot.max_turn_rate])
         self._backdrop = build_backdrop(self.world.layout, 0.0, self.np_random)
         self._gain = np.float32(sim.light) * np.array(sim.tint, np.float32)
         self._noises = (
@@ -66,7 +65,10 @@ class NavigationVectorEnv(VectorEnv):
         robot, task, fresh = self.params.robot, self.params.task, self._ended
         if np.shape(actions) != (self.num_envs, 2) or not np.isfinite(actions).all():
             raise InputError(f"actions: expected {self.num_envs} finite pairs of (v, w)")
-        moves = np.clip(actions, -self._limits, self._limits) * task.step_interval
+        moves = (
+            np.array([robot.as_guarded(*action) for action in np.asarray(actions).tolist()])
+            * task.step_interval
+        )
         gains = self.np_random.normal(1.0, self.params.sim.wheel_noise, (self.num_envs, 2))
         shapes = self.world.scene.shapes
         crashed = drive_all(
@@ -92,7 +94,7 @@ class NavigationVectorEnv(VectorEnv):
 
     def _observe(self) -> Obs:
         robot, offsets = self.params.robot, self.np_random.integers(NOISE_OFFSETS, size=(self.num_envs, 2))
-        mounts = robot.camera_x, robot.camera_z, robot.camera_fov, robot.lidar_x, robot.lidar_z
+        mounts = robot.camera_x, robot.camera_z, robot.camera_fov, *robot.lidar, robot.lidar_z
         looks = self._backdrop, self._gain, BEAM_DIRECTIONS.T.copy()
         images, scans = sense_all(self.world.scene, self._poses, mounts, looks, self._noises, offsets)
         goals = to_frame(self.world.home, self._goals).astype(np.float32)

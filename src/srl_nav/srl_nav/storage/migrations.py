@@ -12,6 +12,7 @@ from srl_nav.params.loading import from_flat, to_flat
 from srl_nav.params.schema import Params
 
 FORMAT_VERSION = 2
+_MAX_CELLS = 4000
 
 # What format 1 runs get for the keys that came later. It is not the schema's default, which may change.
 _ADDED_IN_2 = {
@@ -19,7 +20,13 @@ _ADDED_IN_2 = {
     "navigation.latency": 0.1,
     "navigation.patience": 20.0,
     "navigation.search_time": 60.0,
+    "robot.lidar_y": 0.0,
+    "robot.lidar_yaw": 0.0,
+    "robot.lidar_upside_down": False,
+    "guard.delay": 0.15,
+    "guard.braking": 1.5,
 }
+_BURGER_IN_1 = {"robot.wheel_separation": 0.16, "robot.max_speed": 0.22}  # faster than its servos turn
 
 
 def known_version(header: Any, source: str | Path) -> int:
@@ -36,6 +43,8 @@ def known_version(header: Any, source: str | Path) -> int:
 def stored_params(values: Mapping[str, Any], version: int, source: str | Path) -> Params:
     """Every value comes from the file or from a migration, so a new default changes no stored agent."""
     values = _ADDED_IN_2 | dict(values) if version == 1 else values
+    if version == 1 and all(values.get(key) == value for key, value in _BURGER_IN_1.items()):
+        values = {**values, "robot.max_speed": 0.209}
     params = from_flat(values, source)
     if missing := to_flat(params).keys() - values.keys():
         raise InputError(f"{source}: {min(missing)}: missing")
@@ -53,6 +62,8 @@ def stored_arrays(arrays: Mapping[str, np.ndarray], params: Params, version: int
 def _with_map(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """A format 1 room model kept no keyframes, so its surfaces and floor become the map's given part."""
     sums, origin = arrays.pop("room.sums"), arrays.pop("room.origin")
+    if max(sums.shape) > _MAX_CELLS:
+        raise ValueError(f"its grid is over {_MAX_CELLS:,} cells a side, the limit")
     hits, passes = sums[..., 0], sums[..., 6]
     most_nearby = sliding_window_view(np.pad(hits, 1), (3, 3)).max(axis=(2, 3))
     surface = sums[(hits > 0.1 * passes) & (hits >= 0.08 * most_nearby)]

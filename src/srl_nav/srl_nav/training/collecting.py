@@ -27,15 +27,16 @@ def collect(world: World, params: Params, steps: int, out: Path, progress: Calla
         override(params, {"training.steps": steps}), "camera" in params.representation.sensors
     )
     out.parent.mkdir(parents=True, exist_ok=True)
+    split = f"{out.name}_0"  # the file is named after its folder, and `ros2 bag reindex` needs the number
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as folder:
         try:
-            with Writer(Path(folder, out.name), version=HUMBLE_VERSION) as bag:
+            with Writer(Path(folder, split), version=HUMBLE_VERSION) as bag:
                 drive = _RecordedDrive(world, params, steps, SensorWriter(bag))
                 for _ in rollout([drive], lambda _: [explorer.step(drive.observation)]):
                     progress(drive.steps / steps)
         except sqlite3.Error as error:
             raise SrlNavError(f"{out}: cannot be written: {error}") from None
-        Path(folder, out.name).rename(out)
+        Path(folder, split).rename(out)
     return drive.steps
 
 

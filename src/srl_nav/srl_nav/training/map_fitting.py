@@ -63,7 +63,7 @@ def map_drive(
     stretches = drive.stretches()
     longest = max(from_home or range(len(stretches)), key=lambda number: len(stretches[number]))
     follower = _Follower(
-        seen, Slam(robot.lidar_x, _calibration([seen[row] for row in stretches[longest]], robot)), progress
+        seen, Slam(robot.lidar, _calibration([seen[row] for row in stretches[longest]], robot)), progress
     )
     for number in from_home or [longest]:
         follower.follow(stretches[number], np.zeros(3))
@@ -113,7 +113,7 @@ def share_placed(localizer: Localizer, drive: Drive) -> float:
 
 
 def _calibration(stretch: list[Observation], robot: RobotParams) -> np.ndarray:
-    slam, fits = Slam(robot.lidar_x), []
+    slam, fits = Slam(robot.lidar), []
     steps: list[tuple[np.ndarray, np.ndarray]] = []
     for earlier, later in zip([stretch[0], *stretch], stretch[:_CALIBRATION_ROWS], strict=False):
         pose, corrections = slam.pose, slam.corrections

@@ -1,5 +1,6 @@
 import csv
 import os
+import secrets
 import signal
 import subprocess
 import time
@@ -90,6 +91,8 @@ def test_an_interrupted_study_resumes_and_a_failure_spares_the_rest(tmp_path, cl
 def test_a_two_node_ray_cluster_outlives_a_killed_worker(tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # so that Ray keeps to loopback
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
     from ray.cluster_utils import Cluster
 
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 10**8}

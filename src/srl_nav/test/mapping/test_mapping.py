@@ -54,7 +54,7 @@ def test_a_bare_corridor_tells_nothing_along_its_length():
 def test_a_beam_through_a_mapped_thing_is_told_from_a_new_thing():
     def kinds(world):
         points = echoes(robot_at(world, (1, 0, 0)).observe().rays)
-        return explain(agent_with_bin().map.surfaces, points, np.array([1.0, 0, 0]), PARAMS.robot.lidar_x)
+        return explain(agent_with_bin().map.surfaces, points, np.array([1.0, 0, 0]), PARAMS.robot.lidar)
 
     assert set(kinds(room(BIN))) == {EXPLAINED}
     assert (kinds(room()) >= THROUGH).sum() > 3
@@ -115,15 +115,15 @@ def test_stretches_with_an_unknown_start_are_joined(odometry_is_cut):
 
 def test_a_map_is_stored_whole_and_holds_a_100_m_building_but_has_a_limit():
     place = agent_with_bin().map
-    again = Map.from_arrays(place.arrays(), place.lidar_x)
+    again = Map.from_arrays(place.arrays(), place.lidar)
     assert np.array_equal(again.surfaces.points, place.surfaces.points)
-    assert Map(0.0, np.array([[0, 0, 0], [100.0, 20, 0]]), place.scans[:2]).floor_area > 15
+    assert Map((0.0, 0.0), np.array([[0, 0, 0], [100.0, 20, 0]]), place.scans[:2]).floor_area > 15
     with pytest.raises(FitError, match="200 m"):
-        _ = Map(0.0, np.array([[0, 0, 0], [1e7, 1e7, 0]]), place.scans[:2]).floor_area
+        _ = Map((0.0, 0.0), np.array([[0, 0, 0], [1e7, 1e7, 0]]), place.scans[:2]).floor_area
 
 
 def test_going_over_the_same_ground_again_and_again_adds_no_keyframes():
-    robot, slam, counts = robot_at(room(BIN), (0, -0.8, 0)), Slam(PARAMS.robot.lidar_x), []
+    robot, slam, counts = robot_at(room(BIN), (0, -0.8, 0)), Slam(PARAMS.robot.lidar), []
     for step in range(600):
         assert slam.add(robot.observe())
         x, y, yaw = robot.pose
@@ -153,5 +153,5 @@ def test_a_lidar_that_is_mounted_otherwise_is_named(mount, cause):
 def test_an_echo_lost_on_a_wall_maps_no_floor_behind_it():
     place = agent_with_bin().map
     lost = np.array([[3.5, y, 0] for y in np.linspace(-0.5, 0.5, 30)], np.float32)
-    more = Map(place.lidar_x, np.vstack([place.poses, np.zeros(3)]), [*place.scans, lost])
+    more = Map(place.lidar, np.vstack([place.poses, np.zeros(3)]), [*place.scans, lost])
     assert more.floor_area == pytest.approx(place.floor_area, abs=0.05)

@@ -86,6 +86,15 @@ def test_a_frozen_lidar_stops_it_and_it_never_claims_to_arrive():
     assert robot.travelled - before < 0.15
 
 
+def test_with_its_wheels_spinning_it_gives_up_within_ten_seconds_and_says_why():
+    navigator, robot = agent_with_bin().new_pilot(), robot_at(room(BIN), (-1.2, 0, 0))
+    navigator.go_to(1.5, 0.0)
+    drive(navigator, robot, 2)
+    robot._move = lambda distance, turn, duration: (distance, turn)
+    assert drive(navigator, robot, 10) == "gave_up"
+    assert "the wheels turn" in navigator.reason
+
+
 def test_with_no_run_it_drives_round_what_it_sees():
     navigator, robot = srl_nav.load_navigator(), robot_at(room(walls=partition(0.8)), (0, 0, 0))
     assert navigator.pose == (0, 0, 0)

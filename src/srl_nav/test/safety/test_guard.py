@@ -2,13 +2,16 @@ import math
 
 import numpy as np
 import pytest
-from guarded import drive_wildly
+from drives import REAL, agent_in, partition, room
+from faults import BLIND_UNDER, KINDS, STOPPING, Trial
+from guarded import drive_wildly, guarded_trip
 
 from srl_nav.geometry.poses import between
 from srl_nav.params.loading import load_params
 from srl_nav.safety.guard import STOP, CommandGuard
 from srl_nav.sensing.lidar_profile import LidarProfile
 from srl_nav.sensing.scan import RawScan, reduce_scan
+from srl_nav.sensing.slip import SLIPPING
 from srl_nav.sim.generated import generate_room
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
@@ -37,8 +40,9 @@ def passed(seen, speed, turn_rate):
     return guard.decide(0.0).command
 
 
-def test_speeds_are_clamped_and_nonsense_stops_the_robot():
-    assert passed(scan(), 9.0, -9.0) == (0.26, -1.82)
+def test_speeds_are_slowed_to_the_wheel_limit_and_nonsense_stops_the_robot():
+    assert passed(scan(), 0.25, 0.45) == pytest.approx((0.2046, 0.3682), abs=1e-4)
+    assert passed(scan(), 0.0, -9.0) == pytest.approx((0.0, -1.794), abs=1e-3)
     for nonsense in ((math.nan, 0.0), (0.1, math.inf), (math.inf, -math.inf)):
         guard = guard_seeing(scan())
         guard.offer(0.1, 0.0, CLOCK, 0.0)
@@ -50,7 +54,7 @@ def test_a_command_ends_on_silence_or_by_the_age_of_its_scan():
     guard = guard_seeing(scan())
     assert not guard.offer(0.1, 0.0, CLOCK, 0.0)
     assert (guard.decide(0.29).command, guard.decide(0.31).command) == ((0.1, 0.0), STOP)
-    guard.see(scan(), CLOCK + 0.6, 0.6)
+    guard.see(scan(2.1), CLOCK + 0.6, 0.6)
     assert not guard.offer(0.1, 0.0, CLOCK, 0.6)
     assert guard.decide(0.71).command == STOP
     assert "too old" in guard.offer(0.1, 0.0, CLOCK, 0.72)
@@ -61,22 +65,22 @@ def test_a_command_ends_on_silence_or_by_the_age_of_its_scan():
 def test_a_missing_repeated_or_blind_scan_stops_the_robot():
     assert CommandGuard(load_params()).offer(0.1, 0.0, CLOCK, 0.0) == "no scan has come"
     guard = guard_seeing(scan())
-    guard.see(scan(), CLOCK, 0.45)
-    guard.offer(0.1, 0.0, CLOCK, 0.45)
-    assert guard.decide(0.51) == (STOP, "the lidar is silent")
+    guard.see(scan(), CLOCK, 0.3)
+    guard.offer(0.1, 0.0, CLOCK, 0.3)
+    assert guard.decide(0.35) == (STOP, "the lidar is silent")
     for blind in (scan(0.0), scan(math.nan), scan(math.inf), scan(-math.inf), RawScan(np.zeros(0), 0.0, 0.0)):
         assert passed(blind, 0.1, 0.0) == STOP
 
 
 def test_an_obstacle_blocks_only_the_moves_that_close_in_on_it():
     ahead, behind, beside = scan(at_0=0.31), scan(at_180=0.18), scan(at_90=0.3)
-    assert [passed(ahead, *wish) for wish in ((0.2, 0.0), (-0.2, 0.0), (0.2, 1.0))] == [
+    assert [passed(ahead, *wish) for wish in ((0.2, 0.0), (-0.2, 0.0), (0.1, 1.0))] == [
         STOP,
         (-0.2, 0.0),
         (0.0, 1.0),
     ]
     assert [passed(behind, *wish) for wish in ((0.2, 0.0), (-0.2, 0.0))] == [(0.2, 0.0), STOP]
-    assert passed(beside, 0.26, 0.0) == (0.26, 0.0)
+    assert passed(beside, 0.25, 0.0) == (0.25, 0.0)
 
 
 def test_the_tail_does_not_swing_into_a_foot():
@@ -105,6 +109,63 @@ def test_wild_commands_never_crash(recipe, lidar):
     )
     assert not robot.crashed
     assert robot.travelled > 5
+
+
+@pytest.mark.parametrize("lidar", BLIND_UNDER)
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_fault_ends_in_a_crash(kind, lidar):
+    for seed in range(2):
+        trial = Trial(kind, lidar, seed).run()
+        assert not trial.crashed
+        if kind in STOPPING:
+            assert trial.stop_time <= 0.3
+        elif kind == "spinning_wheels":
+            assert (trial.stop_time < 10, trial.reason) == (True, SLIPPING)
+        elif kind in ("posts", "mounting", "wheel_limit"):  # and it is not just standing
+            assert trial.robot.travelled > 0.15
+
+
+def test_a_lidar_that_sees_only_ahead_may_drive_on_and_turn_but_not_back():
+    half = RawScan(np.full(181, 2.0), -math.pi / 2, math.tau / 360)
+    assert [passed(half, *wish) for wish in ((0.2, 0), (0, 1), (-0.1, 0))] == [(0.2, 0), (0, 1), STOP]
+
+
+def test_what_vanishes_under_the_least_range_blocks_until_the_beams_pass_again():
+    guard, hidden = CommandGuard(load_params("burger")), scan()
+    hidden.ranges[np.arange(-20, 20)] = 0.0
+
+    def after(seen, times):
+        for now in times:
+            guard.see(seen._replace(ranges=seen.ranges * (1 + now * 1e-4)), CLOCK + now, now)
+        guard.offer(0.1, 0.0, CLOCK + now, now)
+        command = guard.decide(now).command
+        guard.forget(), guard.decide(now)
+        return command
+
+    assert after(scan(), [0.0]) == (0.1, 0.0)
+    assert after(hidden, np.arange(0.2, 100, 0.2)) == STOP
+    assert after(scan(), [100.2]) == (0.1, 0.0)
+
+
+def test_a_speck_beside_the_lidar_stops_nothing():
+    speck = scan()
+    speck.ranges[357] = 0.15
+    assert passed(speck, 0.2, 0.0) == (0.2, 0.0)
+
+
+@pytest.mark.parametrize("lidar", BLIND_UNDER)
+def test_the_guard_does_not_hold_the_navigator_up_at_a_narrow_door(lidar):
+    world, params = (
+        room(walls=partition(0.62)),
+        load_params("classical", overrides=REAL | {"sim.lidar": lidar}),
+    )
+    agent = agent_in(world)
+    for seed in range(3):
+        (_, free), (outcome, guarded) = (
+            guarded_trip(agent, world, params, seed, each) for each in (False, True)
+        )
+        assert outcome == "success"
+        assert guarded < 1.1 * free
 
 
 @pytest.mark.parametrize("seed", range(3))

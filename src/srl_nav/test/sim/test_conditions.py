@@ -97,3 +97,19 @@ def test_the_vector_environment_plays_the_same_game():
     assert outcomes == {"success", "crash", "timeout"}
     with pytest.raises(InputError, match="sync"):
         gymnasium.make_vec("srl_nav/Navigation-v0", 2, params=load_params("burger"))
+
+
+def test_a_servo_that_is_asked_for_too_much_keeps_its_last_speed():
+    robot = robot_with(wheel_noise=0.0)
+    robot.drive(0.25, 0.45, 0.2)
+    assert robot.velocity == pytest.approx((0.0927, -0.646), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["default", "burger", "thesis"])
+def test_no_action_is_too_fast_for_a_wheel(name):
+    for overrides in ({}, {"robot.max_speed": 0.12}, {"robot.wheel_separation": 0.5}):
+        params = load_params(name, overrides=overrides)
+        assert (
+            max(map(params.robot.faster_wheel, params.task.speeds, params.task.turn_rates))
+            <= params.robot.max_speed
+        )

@@ -60,7 +60,7 @@ def test_a_crash_anywhere_along_the_arc_is_found():
     surfaces, crashes = outline(world), 0
     for _ in range(200):
         pose, _ = world.place(rng, "random", "random")
-        speed, turn_rate = rng.uniform(-0.26, 0.26), rng.uniform(-1.8, 1.8)
+        speed, turn_rate = load_params().robot.as_guarded(rng.uniform(-0.26, 0.26), rng.uniform(-1.8, 1.8))
         robot = robot_in(world, pose, **EXACT)
         robot.drive(speed, turn_rate, 4.0)
         path = compose(pose, arc(np.linspace(0, 4 * speed, 500), np.linspace(0, 4 * turn_rate, 500)))

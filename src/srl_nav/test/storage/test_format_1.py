@@ -13,7 +13,7 @@ from srl_nav.bags.drives import read_drive
 from srl_nav.bags.topics import TopicChoice
 from srl_nav.cli.bag_input import open_bags
 from srl_nav.errors import InputError
-from srl_nav.params.loading import load_params, to_flat
+from srl_nav.params.loading import load_params, read_values, to_flat
 from srl_nav.recipes import agent_of, recipe_for
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.world import load_world
@@ -87,3 +87,20 @@ def test_a_default_run_takes_a_swap_and_keeps_its_q_network(tmp_path, cli):
 def test_a_run_s_parameters_still_serve_the_vector_environment():
     envs = gymnasium.make_vec("srl_nav/Navigation-v0", 2, params=STORED / "default_v1" / "params.yaml")
     assert envs.reset(seed=0)[0]["scan"].shape == (2, 40)
+
+
+def test_a_small_file_that_declares_a_huge_grid_is_refused(tmp_path):
+    arrays = dict(np.load(STORED / "default_v1" / "model.npz")) | {
+        "room.sums": np.ones((50_000, 20, 7), np.int8)
+    }
+    np.savez_compressed(tmp_path / "huge.npz", **arrays)
+    with pytest.raises(InputError, match="cells a side, the limit"):
+        model_at(tmp_path / "huge.npz")
+
+
+def test_stored_actions_are_slowed_to_the_wheel_limit():
+    stored = read_values(STORED / "default_v1" / "params.yaml")
+    task = stored_params(stored, 1, "run").task
+    assert (stored["task.speeds"][1], task.speeds[1], task.turn_rates[1]) == (0.25, 0.204, 0.368)
+    burger = stored_params(stored | {"robot.wheel_separation": 0.16, "robot.max_speed": 0.22}, 1, "run")
+    assert max(map(burger.robot.faster_wheel, burger.task.speeds, burger.task.turn_rates)) <= 0.209

@@ -70,7 +70,7 @@ class RayCluster:
         _require_listening(address)
         try:
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-        except (ConnectionError, ValueError, RuntimeError) as error:
+        except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
             raise SrlNavError(f"--cluster {address}: {str(error).splitlines()[0]}") from None
         self._ray, self._remote = ray, ray.remote(max_retries=_RETRIES)(_work_and_pack)
         self.slots = slots or max(1, int(ray.cluster_resources().get("CPU", 0)))
