@@ -2,7 +2,7 @@ SHELL := bash
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements/constraints.txt
-COLCON := source tools/activate.bash && python -m colcon
+COLCON := source tools/activate.bash && colcon
 TEST := test --base-paths src --executor sequential --return-code-on-test-failure
 ROS := .venv/.ros-$(or $(ROS_DISTRO),wheels)
 CONDA ?= $(firstword $(shell type -P micromamba mamba conda))
@@ -57,7 +57,7 @@ test: setup lint
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda, or Fortress itself: see docs/gazebo.md"; false; }
 	$(CONDA) create --yes --quiet --prefix $(abspath $@) --override-channels --channel conda-forge libignition-gazebo6=6.16
 
-$(ROS): requirements/ros-wheels.txt tools/mend_fast_dds.py | .venv/.created
+$(ROS): requirements/ros-wheels.txt tools/mend_fast_dds.py tools/build_tf2_msgs.bash | .venv/.created
 ifdef ROS_DISTRO
 	@test ! -e .venv/.ros-wheels || { echo "Remove .venv, build and install: they hold the ROS wheels"; false; }
 	@# ROS keeps some of its Python packages in the system's folders.
@@ -70,5 +70,6 @@ else
 	@# The wheels name include folders of the machine that built them, which CMake refuses.
 	sed -i 's|"/opt/python/[^"]*"|""|' .venv/share/*/cmake/*generator_pyExport.cmake
 	$(BIN)/python tools/mend_fast_dds.py
+	source tools/activate.bash && bash tools/build_tf2_msgs.bash
 endif
 	touch $@

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import posixpath
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -25,6 +26,9 @@ COMMON_ARGUMENTS = {
     "set": ("", "KEY=VALUE changes to the parameters, separated by semicolons"),
     "record": ("", "A new bag folder to record into"),
     "namespace": ("", "A namespace for every node and topic"),
+}
+SECURE_ARGUMENT = {
+    "secure": ("true", "Enforce the keys of `srl-nav pair`; false lets anyone on the network drive")
 }
 AGENT_ARGUMENTS = {
     "run": ("", "The run folder; to train, a new one under runs/ by default"),
@@ -87,16 +91,21 @@ def managed_graph(names: Sequence[str], plan: Plan, arguments: Arguments, **opti
                 namespace=arguments["namespace"],
                 arguments=["--display-config", os.fspath(SHARE / "rviz" / "srl_nav.rviz")],
                 parameters=[{"use_sim_time": plan.params.graph.clock == "lockstep"}],
-                remappings=[("/tf", "tf"), ("/tf_static", "tf_static")],
+                # A TurtleBot3 keeps to /tf under any namespace.
+                remappings=[("/tf", "tf"), ("/tf_static", "tf_static")]
+                * (plan.values["simulator"] != "none"),
             )
         )
     return actions
 
 
 def recorder(
-    plan: Plan, arguments: Arguments, topics: Sequence[str], reliability: str = "reliable"
+    plan: Plan, arguments: Arguments, topics: Sequence[str], reliability: str = "reliable", static: str = ""
 ) -> list[Any]:
-    """No command topic may be among `topics`, so that playing the bag back cannot move a robot."""
+    """No command topic may be among `topics`, so that playing the bag back cannot move a robot.
+
+    `static` is the topic of the fixed transforms, whose own QoS the recorder adopts.
+    """
     if not plan.bag:
         return []
     prefix, profiles = f"/{arguments['namespace']}/".replace("//", "/"), {}
@@ -122,7 +131,7 @@ def recorder(
     ]
     return [
         ExecuteProcess(
-            cmd=[*command, *profiles],
+            cmd=[*command, *profiles, *filter(None, [static and posixpath.join(prefix, static)])],
             output="screen",
             sigterm_timeout="60",
             on_exit=fail_with("ros2 bag record"),

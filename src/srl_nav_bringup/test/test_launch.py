@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from srl_nav.cli.pair import pair
+from srl_nav.sensing.image import OBSERVED_CAMERA
 from srl_nav.storage.run_folder import Run
 
 needs_ros = pytest.mark.skipif(not find_spec("ros2launch"), reason="ros2 launch comes with a ROS install")
@@ -96,7 +98,11 @@ def test_gazebo_is_stepped_and_teleported_through_the_bridge():
 
 
 @needs_ros
-def test_the_robot_and_the_workstation_find_each_other_and_the_guard_is_restarted():
+def test_the_robot_and_the_workstation_find_each_other_and_the_guard_is_restarted(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_HOME", str(tmp_path))
+    monkeypatch.delenv("ROS_SECURITY_KEYSTORE", raising=False)
+    assert "srl-nav pair" in finish(launch("robot", bringup="false"))
+    pair()
     robot, workstation = launch("robot", bringup="false"), launch("remote", run=STORED_RUN)
     try:
         assert any("all nodes are active" in line for line in workstation.stdout)
@@ -116,5 +122,6 @@ def test_rviz_shows_topics_that_the_nodes_publish():
     view = read_mapping(Path(__file__).parents[1] / "rviz" / "srl_nav.rviz")["Visualization Manager"]
     topics = {part["Topic"]["Value"] for part in view["Displays"] + view["Tools"] if "Topic" in part}
     nodes = "".join(file.read_text() for file in Path(find_spec("srl_nav_nodes").origin).parent.rglob("*.py"))
-    assert topics >= {"scan", "camera/image_raw", "path", "goal", "goal_pose"}
-    assert all(f'"{topic}"' in nodes for topic in topics)
+    assert topics >= {"scan", "camera/observed", "path", "goal", "goal_pose"}
+    assert all(f'"{topic}"' in nodes for topic in topics - {OBSERVED_CAMERA})
+    assert not any("image_raw" in topic for topic in topics)  # it would pull every frame over Wi-Fi

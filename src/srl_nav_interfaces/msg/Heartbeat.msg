@@ -10,5 +10,5 @@ string[] models
 string fault
 # The graph's work is over, and the manager should shut it down.
 bool finished
-# From the guard: the emergency stop or a joystick has the robot.
+# From the guard: the emergency stop or a joystick has the robot, or it is stuck.
 bool held

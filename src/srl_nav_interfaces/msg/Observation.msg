@@ -1,4 +1,5 @@
-# What the robot perceived at one moment. The stamp is the scan's, on the robot's clock.
+# What the robot perceived at one moment. The stamp is the scan's, on the robot's clock, and the frame
+# is the robot's base, as its odometry names it.
 std_msgs/Header header
 # 24 rows of 32 RGB pixels; black where there is no camera.
 uint8[2304] image
@@ -9,3 +10,4 @@ float32[40] scan
 float32[] rays
 # x, y and yaw by wheel odometry.
 float32[3] odom
+string odom_frame

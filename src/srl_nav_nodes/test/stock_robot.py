@@ -16,11 +16,14 @@ from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.utilities import remove_ros_args
 from sensor_msgs.msg import Image, LaserScan
+from tf2_msgs.msg import TFMessage
 
 from srl_nav.geometry.poses import between, compose
 from srl_nav.params.loading import load_params
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
+from srl_nav_nodes.common import qos
+from srl_nav_nodes.common.frames import body_links
 from srl_nav_nodes.common.messages import (
     command_in,
     image_message,
@@ -30,12 +33,13 @@ from srl_nav_nodes.common.messages import (
 )
 
 TRACKER_FRAME = (3.0, -1.0, 0.7)
+MOUNTING = {"robot.lidar_yaw": 2.0}  # the nodes can learn it only from tf
 
 
 class StockRobot:
     def __init__(self, world, lidar, params, log, tracker=None):
         params = load_params(
-            params, overrides={"sim.lidar": lidar, "sim.lidar_beams": 1440, "sim.image_scale": 2}
+            params, overrides={"sim.lidar": lidar, "sim.lidar_beams": 1440, "sim.image_scale": 2} | MOUNTING
         )
         self.world = load_world(world, params.robot.radius)
         self.robot, self.log = Simulator(self.world, params), log
@@ -45,9 +49,20 @@ class StockRobot:
         self.node = node = rclpy.create_node("turtlebot3_node")
         self.scans = node.create_publisher(LaserScan, "scan", qos_profile_sensor_data)
         self.odometry = node.create_publisher(Odometry, "odom", 10)
+        self.prefix = f"{node.get_namespace()}/".lstrip("/")  # its frames have it, and its tf topics do not
+        self.fixed, links = (
+            node.create_publisher(TFMessage, "/tf_static", qos.STATIC),
+            body_links(params.robot),
+        )
+        for each in links.transforms:
+            each.header.frame_id, each.child_frame_id = (
+                self.prefix + each.header.frame_id,
+                self.prefix + each.child_frame_id,
+            )
+        self.fixed.publish(links)
         self.tracker = tracker and node.create_publisher(PoseStamped, tracker, 10)
         node.create_subscription(Twist, "cmd_vel", self.on_command, 10)
-        node.create_timer(0.2, self.send_scan)
+        node.create_timer(params.sim.scan_period, self.send_scan)
         node.create_timer(0.05, self.send_odometry)
         if "camera" in params.representation.sensors:
             self.images = node.create_publisher(Image, "camera/image_raw", 1)
@@ -81,10 +96,12 @@ class StockRobot:
 
     def send_image(self):
         stamp = self.catch_up()
-        self.images.publish(image_message(stamp, cv2.resize(self.robot.image(), (640, 480))))
+        self.images.publish(image_message(stamp, cv2.resize(self.robot.image(), (320, 240))))
 
     def send_odometry(self):
-        self.odometry.publish(odometry_message(self.catch_up(), self.robot.odom, self.robot.velocity))
+        message = odometry_message(self.catch_up(), self.robot.odom, self.robot.velocity)
+        message.header.frame_id, message.child_frame_id = f"{self.prefix}odom", f"{self.prefix}base_footprint"
+        self.odometry.publish(message)
         if self.tracker:
             self.tracker.publish(PoseStamped(pose=pose_message(compose(TRACKER_FRAME, self.robot.pose))))
         self.note()

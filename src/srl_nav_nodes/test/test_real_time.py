@@ -4,6 +4,7 @@ import math
 import signal
 import time
 
+import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, Pose, PoseStamped, PoseWithCovarianceStamped, Twist
@@ -12,10 +13,13 @@ from nav_msgs.msg import Odometry
 from srl_nav_interfaces.msg import Episode, GroundTruth
 from srl_nav_interfaces.srv import SaveModel, SetGoal
 from std_srvs.srv import Trigger
+from tf2_msgs.msg import TFMessage
 
 from srl_nav.geometry.poses import compose
 from srl_nav.sensing.ros_fields import planar_pose, stamp_of
+from srl_nav.sensing.transforms import Transforms
 from srl_nav.storage.model import Model
+from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.messages import header, pose_message
 
 
@@ -37,11 +41,7 @@ def is_moving(graph):
 
 
 def drive_across(graph, to_the_end=False):
-    """Send the robot to the far corner, and return the goal once it is moving, or has arrived.
-
-    The supervisor may discover a restarted node later than we do, and then cancels the goal.
-    It is set again, as its user would.
-    """
+    """Send the robot to the far corner, and return the goal once it is moving, or has arrived."""
     graph.wait(lambda: graph.truths, "a true pose")
     x, y, _ = planar_pose(graph.truths[-1].pose)
     goal = Point(x=-math.copysign(0.55, x), y=-math.copysign(0.55, y))
@@ -49,12 +49,9 @@ def drive_across(graph, to_the_end=False):
     def ends():
         return [e for e in graph.episodes[first:] if e.outcome != e.REFUSED and "new goal" not in e.reason]
 
-    for _ in range(3):
-        first = len(graph.episodes)
-        graph.wait(lambda: graph.call(SetGoal, "set_goal", goal=goal).accepted, "the goal to be taken")
-        graph.wait(lambda: ends() or (is_moving(graph) and not to_the_end), "the drive")
-        if not ends() or ends()[0].outcome != Episode.CANCELLED:
-            break
+    first = len(graph.episodes)
+    graph.wait(lambda: graph.call(SetGoal, "set_goal", goal=goal).accepted, "the goal to be taken")
+    graph.wait(lambda: ends() or (is_moving(graph) and not to_the_end), "the drive")
     assert [e.outcome for e in ends()] == to_the_end * [Episode.ARRIVED], [e.reason for e in ends()]
     return goal
 
@@ -112,8 +109,7 @@ def test_a_goal_that_cannot_be_reached_is_refused_with_the_reason(live, x, y, re
 
 
 def test_the_learned_pose_is_on_tf(live):
-    messages = pytest.importorskip("tf2_msgs.msg", reason="tf2_msgs comes with a ROS install")
-    heard = live.record(messages.TFMessage, "tf")
+    heard, fixed = live.record(TFMessage, "tf"), live.record(TFMessage, "tf_static", qos.STATIC)
     live.wait(lambda: len(heard) > 10, "transforms")
     links = {(t.header.frame_id, t.child_frame_id): t.transform for each in heard for t in each.transforms}
     to_odom, to_base = (
@@ -122,6 +118,14 @@ def test_the_learned_pose_is_on_tf(live):
         )
         for link in (links["map", "odom"], links["odom", "base_footprint"])
     )
+    stamps = {t.child_frame_id: stamp_of(t) for each in heard for t in each.transforms}
+    assert stamps["odom"] > stamps["base_footprint"]
+    tree = Transforms()
+    for each in live.wait(lambda: fixed, "the fixed frames")[0].transforms:
+        tree.add(each)
+    assert tree.mounting("base_scan", "base_link")[:3, 3] == pytest.approx((-0.064, 0, 0.122))
+    camera = tree.mounting("camera_rgb_optical_frame", "base_footprint")
+    assert camera[:3, 1:] == pytest.approx(np.array([(0, 1, 0.076), (0, 0, 0), (-1, 0, 0.103)]))
     assert compose(to_odom, to_base)[:2] == pytest.approx(planar_pose(live.truths[-1].pose)[:2], abs=0.05)
 
 
@@ -162,9 +166,10 @@ def test_a_killed_node_stops_the_robot_is_named_and_rejoins(live, victim):
         flagged = lambda: any(victim in s.name and s.level == s.ERROR for d in diagnostics for s in d.status)  # noqa: E731
         live.wait(flagged, "a diagnostic", seconds=10)
 
+    if victim != "supervisor":
+        assert not live.call(SetGoal, "set_goal", goal=goal).accepted  # the node's return would cancel it
     live.start(victim)
     live.wait_active()
-    time.sleep(1.0)
     drive_across(live, to_the_end=True)
 
 

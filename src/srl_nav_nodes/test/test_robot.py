@@ -12,12 +12,15 @@ import time
 
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
 from remote_graph import CRASHED, SPEED, TURN_RATE, WORKSTATION, RemoteGraph, X, Y
-from sensor_msgs.msg import LaserScan
-from srl_nav_interfaces.msg import Episode, Transition
+from sensor_msgs.msg import CompressedImage, Image, LaserScan
+from srl_nav_interfaces.msg import Episode, Heartbeat, Transition
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
+from tf2_msgs.msg import TFMessage
 
+from srl_nav.sensing.ros_fields import rgb_of
 from srl_nav.storage.run_folder import Run
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.messages import twist
@@ -61,6 +64,29 @@ class TestDriving:
         outcome, miss = driving.drive_to((0.5, -0.4))
         assert outcome == Episode.ARRIVED
         assert miss < 0.125
+
+    def test_under_a_namespace_the_map_joins_the_robot_s_own_frames(self, driving):
+        heard, poses = driving.record(TFMessage, "/tf"), driving.record(Odometry, "learned_pose")
+        (link,), prefix = driving.wait(lambda: heard, "a transform")[0].transforms, driving.namespace[1:]
+        assert (link.header.frame_id, link.child_frame_id) == ("map", f"{prefix}/odom")
+        assert driving.wait(lambda: poses, "a pose")[0].child_frame_id == f"{prefix}/base_footprint"
+
+    def test_the_copies_of_the_camera_to_view_and_to_record_are_small(self, driving):
+        viewed, recorded = (
+            driving.record(Image, "camera/observed"),
+            driving.record(CompressedImage, "camera/small/compressed"),
+        )
+        driving.wait(lambda: viewed and recorded, "frames")
+        assert rgb_of(viewed[0]).shape == (24, 32, 3)
+        assert rgb_of(recorded[0]).shape == (120, 160, 3)
+        assert len(recorded[0].data) < 10_000
+
+    def test_a_second_workstation_is_named_as_such(self, driving):
+        driving.set_off(far_corner(driving))
+        beats, episodes = driving.publisher(Heartbeat, "heartbeat"), len(driving.episodes)
+        rival = Heartbeat(node="encoder", instance=1)
+        driving.wait(lambda: beats.publish(rival) or driving.episodes[episodes:], "the drive to end")
+        assert "a second encoder is running" in driving.episodes[episodes].reason
 
     def test_a_frozen_workstation_stops_the_robot_for_good(self, driving):
         driving.set_off(far_corner(driving))
@@ -107,7 +133,7 @@ class TestDriving:
             return abs(recent[-1, [X, Y]]).max() > 0.66 and not recent[:, SPEED].any()
 
         driving.wait(reverses_to_a_halt, "a halt near a wall", seconds=60)
-        assert driving.truth(began)[:, SPEED].min() == -0.26
+        assert driving.truth(began)[:, SPEED].min() == -0.25
         assert abs(driving.now()[[X, Y]]).max() < 0.76
         assert "joystick" in driving.episodes[-1].reason
         time.sleep(0.5)

@@ -8,11 +8,12 @@ import time
 import cv2
 import numpy as np
 import pytest
+import rclpy
 from geometry_msgs.msg import Twist, TwistStamped
 from lifecycle_msgs.msg import State, Transition
 from lifecycle_msgs.srv import ChangeState
 from nav_msgs.msg import Odometry
-from rcl_interfaces.srv import DescribeParameters, SetParameters
+from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import CompressedImage, Image, LaserScan
 from srl_nav_interfaces.msg import Observation
@@ -20,11 +21,17 @@ from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
 from srl_nav.errors import InputError
+from srl_nav.params.loading import load_params
 from srl_nav.sensing.ros_fields import observation_of
 from srl_nav.sensing.scan import RawScan
-from srl_nav_nodes.bringup.launching import plan_simulation
+from srl_nav_nodes.bringup.launching import plan_remote, plan_robot, plan_simulation
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.messages import command_in, floats, header, pose_message, scan_message, twist
+
+
+def round_room(radius):
+    """No two are equal, or the guard would take the lidar for frozen."""
+    return RawScan(np.full(360, radius * (1 + time.monotonic() % 1e-3)), 0.0, math.tau / 360)
 
 
 def set_parameter(graph, node, name, value):
@@ -40,6 +47,8 @@ def test_a_bad_parameter_is_logged_and_can_be_mended(graph):
     assert set_parameter(graph, "guard", "policy.epsilon", 0.1).successful
     assert graph.change("guard", "configure", "activate")
     assert "clean the node up" in set_parameter(graph, "guard", "policy.epsilon", 0.2).reason
+    assert set_parameter(graph, "guard", "policy.epsilon", 0.1).successful  # as `ros2 param load` would
+    assert graph.call(GetParameters, "guard/get_parameters", names=["run"]).values[0].string_value
     (described,) = graph.call(
         DescribeParameters, "guard/describe_parameters", names=["policy.epsilon"]
     ).descriptors
@@ -98,7 +107,7 @@ def test_a_node_leaves_dds_before_its_process_exits(graph):
 
 @pytest.mark.parametrize("kind", [Twist, TwistStamped])
 def test_the_guard_alone_clamps_expires_and_rejects(graph, kind):
-    graph.start("guard", autostart=True, **{"guard.cmd_vel": "twist" if kind is Twist else "twist_stamped"})
+    graph.start("guard", ["env", f"ROS_DISTRO={'humble' if kind is Twist else 'jazzy'}"], autostart=True)
     motors = graph.record(kind, "cmd_vel")
     commands, scans = (
         graph.publisher(TwistStamped, "cmd_vel_raw"),
@@ -109,14 +118,16 @@ def test_the_guard_alone_clamps_expires_and_rejects(graph, kind):
         motors.clear()
         for tick in range(6):
             stamp = time.time_ns() - 30 * 10**9  # the guard reads no clock but the scans'
-            scans.publish(scan_message(stamp, RawScan(np.full(360, ranges), 0.0, math.tau / 360)))
+            scans.publish(scan_message(stamp, round_room(ranges)))
             time.sleep(0.1)
             if tick == 0:
-                commands.publish(TwistStamped(header=header(stamp - int(age * 1e9)), twist=twist(speed, 0.5)))
+                commands.publish(TwistStamped(header=header(stamp - int(age * 1e9)), twist=twist(speed, 0.0)))
         return [command_in(getattr(command, "twist", command)) for command in motors]
 
     passed = graph.wait(
-        lambda: (0.26, 0.5) in (heard := send(3.0)) and heard, "a clamped command", seconds=10
+        lambda: pytest.approx((0.2574, 0.0)) in (heard := send(3.0)) and heard,
+        "a clamped command",
+        seconds=10,
     )
     assert passed[-1] == (0.0, 0.0)
     refused = send(0.1, age=5.0) + send(0.1, age=-5.0) + send(math.nan) + send(0.1, ranges=0.0)
@@ -131,7 +142,7 @@ def joystick(graph):
     stick, scans = graph.publisher(Twist, "cmd_vel_joy"), graph.publisher(LaserScan, "scan")
 
     def drive():
-        scans.publish(scan_message(time.time_ns(), RawScan(np.full(360, 2.0), 0.0, math.tau / 360)))
+        scans.publish(scan_message(time.time_ns(), round_room(2.0)))
         stick.publish(twist(0.1, 0.0))
         return bool(graph.motors) and graph.motors[-1] != Twist()
 
@@ -160,6 +171,25 @@ def test_a_best_effort_button_latches_the_emergency_stop(graph, joystick):
     graph.wait(lambda: not joystick() and "latched" in graph.log("guard"), "a stop", seconds=10)
 
 
+def test_a_guard_that_hears_a_simulation_beside_a_robot_allows_no_motion(graph, joystick):
+    simulator = rclpy.create_node("simulator", namespace=graph.namespace, context=graph.node.context)
+    simulator.create_publisher(LaserScan, "scan", 1)
+    graph.wait(lambda: not joystick() and "a simulation shares" in graph.log("guard"), "a stop", seconds=10)
+    simulator.destroy_node()
+    graph.wait(joystick, "the robot to move again")
+
+
+def test_the_robot_s_build_follows_turtlebot3_model(monkeypatch):
+    monkeypatch.setenv("TURTLEBOT3_MODEL", "burger")
+    burger = load_params("burger")
+    assert plan_robot({}).params.representation.sensors == ["lidar"]
+    assert plan_robot({}).params.robot == plan_robot({"params": "thesis"}).params.robot == burger.robot
+    assert plan_remote({"mode": "train"}).params.robot == burger.robot
+    monkeypatch.setenv("TURTLEBOT3_MODEL", "burguer")
+    with pytest.raises(InputError, match="TURTLEBOT3_MODEL"):
+        plan_robot({})
+
+
 def test_a_latch_that_cannot_be_kept_is_a_fault(graph, tmp_path, monkeypatch):
     monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path))
     home = tmp_path / "home"
@@ -174,7 +204,7 @@ def test_a_latch_that_cannot_be_kept_is_a_fault(graph, tmp_path, monkeypatch):
     graph.wait(lambda: any(home.iterdir()), "the latch to be written after all", seconds=10)
 
 
-@pytest.mark.parametrize("form", ["rgb8", "bgr8", "png"])
+@pytest.mark.parametrize("form", ["rgb8", "bgr8", "png", "v4l2", "absent"])
 def test_the_preprocessor_takes_a_real_robot_s_topics(graph, form):
     graph.start("preprocessor")
     observations = graph.record(Observation, "observation")
@@ -184,16 +214,21 @@ def test_the_preprocessor_takes_a_real_robot_s_topics(graph, form):
         images = graph.publisher(CompressedImage, "camera/image_raw/compressed", qos.BEST_EFFORT)
         image = CompressedImage(format="png", data=array.array("B", cv2.imencode(".png", bgr)[1].tobytes()))
     else:
-        images = graph.publisher(Image, "camera/image_raw", qos.BEST_EFFORT)
+        images = graph.publisher(
+            Image, "image_raw" if form == "v4l2" else "camera/image_raw", qos.BEST_EFFORT
+        )
         data = array.array("B", (bgr if form == "bgr8" else bgr[..., ::-1]).tobytes())
-        image = Image(height=96, width=128, step=384, encoding=form, data=data)
+        image = Image(
+            height=96, width=128, step=384, encoding="bgr8" if form == "bgr8" else "rgb8", data=data
+        )
     scans, odometry = graph.publisher(LaserScan, "scan", qos.BEST_EFFORT), graph.publisher(Odometry, "odom")
     ranges = np.where(np.abs(np.arange(247) - 123.5) < 3, 0.5, np.nan)  # from -pi, so these point ahead
 
     def publish_a_round():
         image.header, odom = header(time.time_ns()), Odometry()
         odom.header, odom.pose.pose = image.header, pose_message((1.0, 2.0, 0.5))
-        images.publish(image)
+        if form != "absent":
+            images.publish(image)
         odometry.publish(odom)
         scans.publish(
             LaserScan(
@@ -207,7 +242,10 @@ def test_the_preprocessor_takes_a_real_robot_s_topics(graph, form):
         return observations
 
     seen = observation_of(graph.wait(publish_a_round, "an observation")[0])
-    assert (seen.image == (200, 20, 10)).all()
+    assert (seen.image == (0 if form == "absent" else (200, 20, 10))).all()
+    graph.wait(
+        lambda: form != "absent" or "no frames on" in graph.log("preprocessor"), "the camera to be missed"
+    )
     assert seen.scan.tolist() == [0.5] + 39 * [5.0]
     assert seen.odom == pytest.approx((1.0, 2.0, 0.5))
 

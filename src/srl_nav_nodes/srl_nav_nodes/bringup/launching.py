@@ -3,6 +3,7 @@
 An argument that is missing or empty takes its default.
 """
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +12,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.params.loading import load_params, override, parse_settings, to_flat
+from srl_nav.params.loading import load_params, override, parse_settings, read_values, to_flat
 from srl_nav.params.schema import Params
 from srl_nav.storage.run_folder import Run
 from srl_nav.training.request import Request
+from srl_nav.yaml_file import find_file
 
 if TYPE_CHECKING:
     from srl_nav.sim.world import World
 
+_MODELS = {"burger": "burger", "waffle": "default", "waffle_pi": "default"}
+_BUILD = ("robot.", "representation.sensors")
 _KEYS = {"clock": "graph.clock", "seed": "training.seed", "goal": "graph.goal", "reset": "graph.reset"}
 
 
@@ -44,9 +48,8 @@ def is_true(arguments: Mapping[str, str], name: str) -> bool:
 
 def plan_robot(arguments: Mapping[str, str]) -> Plan:
     given = _given(arguments)
-    params = load_params(
-        given.get("params", "default"), None, _overrides(given) | {"graph.clock": "real_time"}
-    )
+    overrides = _build_of_model(given) | _overrides(given) | {"graph.clock": "real_time"}
+    params = load_params(given.get("params", "default"), None, overrides)
     return Plan(params, {"simulator": "none", "autostart": True}, _bag(given))
 
 
@@ -72,7 +75,8 @@ def plan_simulation(arguments: Mapping[str, str]) -> Plan:
 def plan_remote(arguments: Mapping[str, str]) -> Plan:
     given = _given(arguments)
     mode = _choice(given, "mode", *(("train", "drive") if is_true(given, "resume") else ("drive", "train")))
-    params, path, run = _agent(given, mode, {})
+    is_new = mode == "train" and not is_true(given, "resume")
+    params, path, run = _agent(given, mode, _build_of_model(given) if is_new else {})
     if run and mode == "train" and run.simulator != "robot":
         raise InputError(f"resume: {path} was not learning on a robot")
     params = override(params, {"graph.clock": "real_time"})
@@ -103,6 +107,15 @@ def _agent(given: dict[str, str], mode: str, defaults: dict[str, Any]) -> tuple[
     params = run.load_model().params.with_graph_of(chosen)
     params = params.model_copy(update={"sim": chosen.sim} if "params" in given else {})
     return override(params, {"graph.episodes": given.get("episodes", 0)} | overrides), run.path.resolve(), run
+
+
+def _build_of_model(given: Mapping[str, str]) -> dict[str, Any]:
+    """What TURTLEBOT3_MODEL implies, for the keys that the parameter file leaves open."""
+    if (model := os.environ.get("TURTLEBOT3_MODEL") or "waffle_pi") not in _MODELS:
+        raise InputError(f"TURTLEBOT3_MODEL: expected one of {', '.join(_MODELS)}, not {model}")
+    build = read_values(find_file(_MODELS[model], "params"))
+    own = read_values(find_file(given["params"], "params")) if "params" in given else {}
+    return {key: value for key, value in build.items() if key not in own and key.startswith(_BUILD)}
 
 
 def _given(arguments: Mapping[str, str]) -> dict[str, str]:

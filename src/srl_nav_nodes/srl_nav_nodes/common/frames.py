@@ -1,38 +1,91 @@
-"""Publishes transforms. Every ROS install has tf2_msgs; the test wheels do not."""
+"""Transforms: publishing ours, and reading where the robot's lidar is."""
 
+import math
 from collections.abc import Sequence
-from importlib.util import find_spec
+from functools import partial
 
 import numpy as np
-from geometry_msgs.msg import Transform, TransformStamped, Vector3
+from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
+from tf2_msgs.msg import TFMessage
 
+from srl_nav.geometry.poses import between, compose
+from srl_nav.params.schema import RobotParams
+from srl_nav.sensing.synchroniser import SECOND
+from srl_nav.sensing.transforms import Transforms
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.lifecycle import SrlNode
-from srl_nav_nodes.common.messages import header, pose_message
+from srl_nav_nodes.common.messages import BASE_FRAME, CAMERA_FRAME, HOME_FRAME, SCAN_FRAME, header
 
-Link = tuple[str, str, Sequence[float] | np.ndarray]  # parent, child, and the child's planar pose
+POST_DATED = SECOND  # so that a look-up at "now" finds a transform on both sides
+_LINK_HEIGHT = 0.01  # m; of a TurtleBot3's base_link
 
 
-class Frames:
+def link(
+    stamp: int, parent: str, child: str, pose: Sequence[float] | np.ndarray, z: float = 0.0, roll: float = 0.0
+) -> TransformStamped:
+    x, y, yaw = map(float, pose)
+    (cy, sy), (cr, sr) = ((math.cos(angle / 2), math.sin(angle / 2)) for angle in (yaw, roll))
+    rotation = Quaternion(x=cy * sr, y=sy * sr, z=sy * cr, w=cy * cr)
+    transform = Transform(translation=Vector3(x=x, y=y, z=z), rotation=rotation)
+    return TransformStamped(header=header(stamp, parent), child_frame_id=child, transform=transform)
+
+
+def home_link(
+    stamp: int, odom_frame: str, pose: np.ndarray, odom: Sequence[float] | np.ndarray
+) -> TransformStamped:
+    """The robot publishes odometry to base, and a frame has one parent."""
+    return link(stamp + POST_DATED, HOME_FRAME, odom_frame, compose(pose, between(odom, np.zeros(3))))
+
+
+def body_links(robot: RobotParams) -> TFMessage:
+    lidar, camera = (*robot.lidar, robot.lidar_yaw), (robot.camera_x, 0.0, -math.pi / 2)
+    links = [
+        link(0, BASE_FRAME, "base_link", (0, 0, 0), _LINK_HEIGHT),
+        link(
+            0, "base_link", SCAN_FRAME, lidar, robot.lidar_z - _LINK_HEIGHT, math.pi * robot.lidar_upside_down
+        ),
+        link(0, "base_link", CAMERA_FRAME, camera, robot.camera_z - _LINK_HEIGHT, -math.pi / 2),
+    ]
+    return TFMessage(transforms=links)
+
+
+class Broadcaster:
+    """Under a namespace, a TurtleBot3 keeps to /tf and prefixes its frames. Others use the namespace's tf."""
+
     def __init__(self, node: SrlNode) -> None:
-        self._publisher = None
-        if find_spec("tf2_msgs") is None:
-            node.get_logger().warning("tf2_msgs is not installed, so nothing is published on tf")
-            return
-        from tf2_msgs.msg import TFMessage
+        self._prefix = f"{node.get_namespace().strip('/')}/"
+        self._own = node.publisher(TFMessage, "tf", qos.RELIABLE)
+        self._shared = node.publisher(TFMessage, "/tf", qos.RELIABLE) if self._prefix != "/" else self._own
 
-        self._message_type, self._publisher = TFMessage, node.publisher(TFMessage, "tf", qos.RELIABLE)
+    def publish(self, *links: TransformStamped) -> None:
+        publisher = self._shared if links[0].child_frame_id.startswith(self._prefix) else self._own
+        if publisher.get_subscription_count():
+            publisher.publish(TFMessage(transforms=list(links)))
 
-    def publish(self, stamp: int, *links: Link) -> None:
-        if self._publisher and self._publisher.get_subscription_count():
-            self._publisher.publish(
-                self._message_type(transforms=[_transform(stamp, *link) for link in links])
+
+class Mounting:
+    """Until tf tells where the lidar is, the parameters do."""
+
+    def __init__(self, node: SrlNode, robot: RobotParams) -> None:
+        self._robot, self._prefix = robot, f"{node.get_namespace()}/".lstrip("/")
+        self._own, self._shared = Transforms(), Transforms()
+        self._known: tuple[tuple[str, str], RobotParams] | None = None
+        node.subscribe(TFMessage, "tf_static", partial(self._hear, self._own), qos.STATIC, always=True)
+        if self._prefix:
+            node.subscribe(
+                TFMessage, "/tf_static", partial(self._hear, self._shared), qos.STATIC, always=True
             )
 
+    def robot(self, frame: str, base: str = "") -> RobotParams:
+        if self._known is None or self._known[0] != (frame, base):
+            # An LDS-03's driver leaves the namespace out of its frame.
+            robot = self._shared.with_lidar(
+                self._robot, self._prefix + frame.removeprefix(self._prefix), base
+            )
+            self._known = (frame, base), self._own.with_lidar(robot, frame, base)
+        return self._known[1]
 
-def _transform(stamp: int, parent: str, child: str, pose: Sequence[float] | np.ndarray) -> TransformStamped:
-    place = pose_message(pose)
-    transform = Transform(
-        translation=Vector3(x=place.position.x, y=place.position.y), rotation=place.orientation
-    )
-    return TransformStamped(header=header(stamp, parent), child_frame_id=child, transform=transform)
+    def _hear(self, tree: Transforms, message: TFMessage) -> None:
+        for each in message.transforms:
+            tree.add(each)
+        self._known = None

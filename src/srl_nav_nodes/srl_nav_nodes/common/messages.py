@@ -2,6 +2,7 @@
 
 import array
 import math
+import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,6 +21,7 @@ from srl_nav.sensing.synchroniser import SECOND
 from srl_nav.storage.model import Model
 
 HOME_FRAME, ODOM_FRAME, BASE_FRAME = "map", "odom", "base_footprint"
+SCAN_FRAME, CAMERA_FRAME = "base_scan", "camera_rgb_optical_frame"
 
 
 def time_message(stamp: int) -> Time:
@@ -39,7 +41,10 @@ def twist(speed: float, turn_rate: float) -> Twist:
 
 
 def motor_type(params: Params) -> type:
-    return TwistStamped if params.guard.cmd_vel == "twist_stamped" else Twist
+    stamped = os.environ.get("ROS_DISTRO", "humble") not in ("humble", "iron")  # as ROBOTIS's drivers have it
+    return {"twist": Twist, "twist_stamped": TwistStamped}.get(
+        params.guard.cmd_vel, TwistStamped if stamped else Twist
+    )
 
 
 def command_in(message: Twist) -> tuple[float, float]:
@@ -52,7 +57,7 @@ def pose_message(pose: Sequence[float] | np.ndarray) -> Pose:
 
 
 def scan_message(stamp: int, scan: RawScan) -> LaserScan:
-    message = LaserScan(header=header(stamp, "base_scan"), ranges=floats(scan.ranges))
+    message = LaserScan(header=header(stamp, SCAN_FRAME), ranges=floats(scan.ranges))
     message.time_increment, message.scan_time = scan.time_increment, scan.duration or 0.2
     message.angle_min, message.angle_increment = scan.angle_min, scan.angle_increment
     message.angle_max = scan.angle_min + scan.angle_increment * (len(scan.ranges) - 1)
@@ -61,7 +66,7 @@ def scan_message(stamp: int, scan: RawScan) -> LaserScan:
 
 
 def image_message(stamp: int, rgb: np.ndarray) -> Image:
-    message = Image(header=header(stamp, "camera_rgb_optical_frame"), encoding="rgb8", step=3 * rgb.shape[1])
+    message = Image(header=header(stamp, CAMERA_FRAME), encoding="rgb8", step=3 * rgb.shape[1])
     (message.height, message.width), message.data = rgb.shape[:2], array.array("B", rgb.tobytes())
     return message
 
@@ -72,10 +77,15 @@ def odometry_message(stamp: int, pose: Sequence[float], velocity: tuple[float, f
     return message
 
 
-def observation_message(stamp: int, seen: Observation) -> ObservationMsg:
+def observation_message(stamp: int, seen: Observation, odom_frame: str, base_frame: str) -> ObservationMsg:
     rays = floats([] if seen.rays is None else seen.rays)
     return ObservationMsg(
-        header=header(stamp), image=seen.image.ravel(), scan=seen.scan, rays=rays, odom=seen.odom
+        header=header(stamp, base_frame),
+        image=seen.image.ravel(),
+        scan=seen.scan,
+        rays=rays,
+        odom=seen.odom,
+        odom_frame=odom_frame,
     )
 
 

@@ -1,5 +1,6 @@
 """Declares a node's parameters from the one schema, and turns them back into it."""
 
+from array import array
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ from srl_nav.params.reference import Entry, entries
 from srl_nav.params.schema import Params
 from srl_nav.storage.run_folder import Run
 
+_UNSET = "unset"  # `ros2 param load` fails on an empty text
 _LAUNCH_KEYS = {
     "mode": ("drive", "train, or drive"),
-    "run": ("", "The run folder to train into, or the run or model to drive with"),
-    "world": ("", "A world's name or file; by default the run's own to drive, and otherwise small"),
+    "run": (_UNSET, "The run folder to train into, or the run or model to drive with"),
+    "world": (_UNSET, "A world's name or file; by default the run's own to drive, and otherwise small"),
     "simulator": ("builtin", "builtin, gazebo, or none for a robot"),
     "autostart": (False, "Configure and activate without a manager"),
 }
@@ -76,7 +78,8 @@ class NodeParameters:
         """To drive, the run's own parameters stand in for the defaults."""
         if self._refused:
             raise InputError("; ".join(self._refused.values()))
-        mode, run, world, simulator, _ = (self._node.get_parameter(key).value for key in _LAUNCH_KEYS)
+        values = (self._node.get_parameter(key).value for key in _LAUNCH_KEYS)
+        mode, run, world, simulator, _ = ("" if value == _UNSET else value for value in values)
         stored = mode == "drive" and run and Path(run).is_dir()
         base = Run.open(run).load_params().with_graph_of(Params()) if stored else load_params()
         if not world:
@@ -88,12 +91,13 @@ class NodeParameters:
             parameter.name: parameter.value for parameter in parameters if parameter.name != "use_sim_time"
         }
         for key, value in ours.items():
-            fault = f"{key}: clean the node up first" if self.locked else self._fault(key, value)
+            changes = self.locked and _plain(value) != _plain(self._node.get_parameter(key).value)
+            fault = f"{key}: clean the node up first" if changes else self._fault(key, value)
             if fault:
                 return SetParametersResult(successful=False, reason=fault)
         for key, value in ours.items():
             self._refused.pop(key, None)
-            if key not in _LAUNCH_KEYS:
+            if key not in _LAUNCH_KEYS and not self.locked:
                 self._given[key] = value
         return SetParametersResult(successful=True)
 
@@ -110,6 +114,10 @@ class NodeParameters:
         except InputError as error:
             return str(error)
         return ""
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, array) else value
 
 
 def _descriptor(entry: Entry) -> ParameterDescriptor:

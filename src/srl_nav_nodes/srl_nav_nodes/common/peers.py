@@ -9,13 +9,17 @@ from srl_nav_interfaces.msg import Heartbeat
 # The learner's longest computations hold Python's lock, and with it the heartbeat.
 _SILENCE_LIMITS = {"learner": 5.0}
 _SILENCE_LIMIT = 1.0
+_QUICKEST_RESTART = 0.45  # s
 
 
 class Peers:
     def __init__(self) -> None:
         self._last: dict[str, tuple[float, Heartbeat]] = {}
+        self._rival = -math.inf, ""
 
     def hear(self, beat: Heartbeat) -> None:
+        if beat.instance != self[beat.node].instance and self.silence(beat.node) < _QUICKEST_RESTART:
+            self._rival = time.monotonic(), beat.node
         self._last[beat.node] = time.monotonic(), beat
 
     def __getitem__(self, name: str) -> Heartbeat:
@@ -30,6 +34,11 @@ class Peers:
 
     def is_active(self, name: str) -> bool:
         return self.is_alive(name) and self[name].state == State.PRIMARY_STATE_ACTIVE
+
+    @property
+    def rival(self) -> str:
+        """A name under which two nodes are alive, if there is one."""
+        return self._rival[1] if time.monotonic() - self._rival[0] < _SILENCE_LIMIT else ""
 
     def was_heard(self, name: str) -> bool:
         return name in self._last

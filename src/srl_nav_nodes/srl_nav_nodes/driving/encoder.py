@@ -5,23 +5,24 @@ from collections import deque
 import numpy as np
 from geometry_msgs.msg import PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry
+from sensor_msgs.msg import Image
 from srl_nav_interfaces.msg import GroundTruth, Observation, State, Step
 
-from srl_nav.geometry.poses import between, compose, state_to_pose
+from srl_nav.geometry.poses import state_to_pose
 from srl_nav.localization.localizer import Localizer
 from srl_nav.navigation.agent import Tracker
 from srl_nav.representation.encoder import Estimate
+from srl_nav.sensing.image import IMAGE_SHAPE, OBSERVED_CAMERA
 from srl_nav.sensing.ros_fields import nanoseconds, observation_of, planar_pose, stamp_of
 from srl_nav.sensing.synchroniser import is_late
 from srl_nav_nodes.common import qos
-from srl_nav_nodes.common.frames import Frames
+from srl_nav_nodes.common.frames import Broadcaster, home_link
 from srl_nav_nodes.common.lifecycle import SrlNode, run_node
 from srl_nav_nodes.common.messages import (
-    BASE_FRAME,
     HOME_FRAME,
-    ODOM_FRAME,
     floats,
     header,
+    image_message,
     pose_message,
     time_message,
 )
@@ -43,7 +44,8 @@ class Encoder(ModelJob):
         self._truths: deque[GroundTruth] = deque(maxlen=20)
         self._states = node.publisher(State, "state", qos.RELIABLE)
         self._poses = node.publisher(Odometry, "learned_pose", qos.RELIABLE)
-        self._frames = Frames(node) if self.params.state_is_pose and not settings.training else None
+        self._frames = Broadcaster(node) if self.params.state_is_pose and not settings.training else None
+        self._view = node.publisher(Image, OBSERVED_CAMERA, qos.NEWEST)
         node.subscribe(Observation, "observation", self._on_observation, qos.across_link(settings.on_robot))
         node.subscribe(Step, "step", self._on_step, qos.RELIABLE)
         node.subscribe(PoseWithCovarianceStamped, "initialpose", self._on_hint, qos.RELIABLE)
@@ -57,6 +59,10 @@ class Encoder(ModelJob):
         elif not is_late(stamp_of(observation), newest):
             self._observation = observation
             self._encode()
+            if self._view.get_subscription_count():  # for RViz, which must pull no frames over Wi-Fi
+                self._view.publish(
+                    image_message(stamp_of(observation), observation.image.reshape(IMAGE_SHAPE))
+                )
 
     def _on_truth(self, truth: GroundTruth) -> None:
         self._truths.append(truth)
@@ -116,17 +122,17 @@ class Encoder(ModelJob):
         )
         self._states.publish(self._state)
         if agent and agent.params.state_is_pose and not estimate.trouble:
-            self._publish_pose(stamp, estimate, observation.odom)
+            self._publish_pose(self._observation, estimate)
 
-    def _publish_pose(self, stamp: int, estimate: Estimate, odom: np.ndarray) -> None:
-        pose = state_to_pose(estimate.state)
+    def _publish_pose(self, seen: Observation, estimate: Estimate) -> None:
+        stamp, pose = stamp_of(seen), state_to_pose(estimate.state)
         if self._poses.get_subscription_count():
-            message = Odometry(header=header(stamp, HOME_FRAME), child_frame_id=BASE_FRAME)
+            message = Odometry(header=header(stamp, HOME_FRAME), child_frame_id=seen.header.frame_id)
             message.pose.pose = pose_message(pose)
             message.pose.covariance[[0, 1, 5, 6, 7, 11, 30, 31, 35]] = estimate.covariance.ravel()
             self._poses.publish(message)
-        if self._frames:  # the robot publishes odom to base, and a frame has one parent
-            self._frames.publish(stamp, (HOME_FRAME, ODOM_FRAME, compose(pose, between(odom, np.zeros(3)))))
+        if self._frames:
+            self._frames.publish(home_link(stamp, seen.odom_frame, pose, seen.odom))
 
 
 def main() -> int:

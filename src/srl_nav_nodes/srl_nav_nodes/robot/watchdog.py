@@ -29,8 +29,8 @@ STOP_REPEATED_FOR = 3.0
 class Watchdog:
     """The guard's end of the pipes. A process that has died is replaced."""
 
-    def __init__(self, topic: str, kind: str) -> None:
-        self._command = [sys.executable, "-m", __name__, topic, kind]
+    def __init__(self, topic: str, stamped: bool) -> None:
+        self._command = [sys.executable, "-m", __name__, topic, "twist_stamped" if stamped else "twist"]
         self._reached, self._armed = 0, False
         self._start()
         if not select.select([self._answers], [], [], _START_LIMIT)[0] or self._answers.read(1) == b"":

@@ -10,9 +10,10 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image, LaserScan
 from srl_nav_interfaces.msg import GroundTruth
 from srl_nav_interfaces.srv import Reset
+from tf2_msgs.msg import TFMessage
 
 from srl_nav.errors import InputError
-from srl_nav.geometry.poses import between, compose, to_frame
+from srl_nav.geometry.poses import between, to_frame
 from srl_nav.safety.guard import STOP
 from srl_nav.sensing.ros_fields import nanoseconds, stamp_of
 from srl_nav.sensing.synchroniser import SECOND
@@ -22,7 +23,7 @@ from srl_nav.sim.robot import SimulatedRobot
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
 from srl_nav_nodes.common import qos
-from srl_nav_nodes.common.frames import Frames
+from srl_nav_nodes.common.frames import Broadcaster, body_links, home_link, link
 from srl_nav_nodes.common.lifecycle import Job, SrlNode, run_node
 from srl_nav_nodes.common.messages import (
     BASE_FRAME,
@@ -61,7 +62,7 @@ class SimulatorJob(Job):
         self._robot.drive(*STOP, _LONGEST_ADVANCE)  # compile before the clock runs
         self._command, self._stamp = STOP, SECOND
         self._sensed_at = 0.0
-        self._frames = Frames(node)
+        self._frames, self._body = Broadcaster(node), node.publisher(TFMessage, "tf_static", qos.STATIC)
         topics = (
             (LaserScan, "scan"),
             (Image, "camera/image_raw"),
@@ -80,6 +81,7 @@ class SimulatorJob(Job):
             node.every(self.params.sim.scan_period, self._on_sensor_tick)
 
     def start(self) -> None:
+        self._body.publish(body_links(self.params.robot))
         if not self.settings.lockstep:
             self._command, self._stamp = STOP, time.time_ns()
 
@@ -152,14 +154,10 @@ class SimulatorJob(Job):
         for publisher, message in zip(self._publishers, self._messages, strict=True):
             publisher.publish(message)
         self._clock.publish(Clock(clock=time_message(self._stamp)))
-        odom = self._robot.odom
-        links = [
-            (ODOM_FRAME, BASE_FRAME, odom),
-            (BASE_FRAME, "base_scan", (self.params.robot.lidar_x, 0.0, 0.0)),
-        ]
+        links = [link(self._stamp, ODOM_FRAME, BASE_FRAME, self._robot.odom)]
         if self.settings.training or not self.params.state_is_pose:  # else the learned pose gives this link
-            links.append((HOME_FRAME, ODOM_FRAME, tuple(compose(self._pose, between(odom, np.zeros(3))))))
-        self._frames.publish(self._stamp, *links)
+            links.append(home_link(self._stamp, ODOM_FRAME, self._pose, self._robot.odom))
+        self._frames.publish(*links)
 
 
 def main() -> int:

@@ -13,6 +13,7 @@ from srl_nav.experience.open_step import OpenStep
 from srl_nav.sensing.ros_fields import stamp_of
 from srl_nav.sensing.synchroniser import SECOND, is_late
 from srl_nav.task.decision import Decision, Status
+from srl_nav_nodes.bringup.manager import ORDER
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.lifecycle import Job, SrlNode, run_node
 from srl_nav_nodes.common.messages import HOME_FRAME, command_in, header, time_message
@@ -26,6 +27,7 @@ from srl_nav_nodes.supervisor.tracked_episodes import TrackedEpisodes
 
 _REPEAT = 0.1  # s between repeats of the step
 _MANAGER_SILENCE = 0.3
+_RIVAL = "a second {} is running; stop the other workstation or simulation"
 _BREAK = 2.0  # s without the robot after which it must be asked anew to move
 _ANSWER_LIMIT = 2.0  # s that lockstep waits for a restarted node's answer before closing a step without it
 
@@ -39,7 +41,7 @@ class Supervisor(Job):
         self._observation: Observation | None = None
         self._truths: deque[GroundTruth] = deque(maxlen=20)
         self._open: tuple[OpenStep, Moment, int] | None = None  # with its start and its episode
-        self._model_id = ""
+        self._model_id = self._paused_for = ""
         self._announced: Model | None = None
         self._announced_at = self._sent_at = self._moment_at = self._echo_at = 0.0
         self._steps = node.publisher(Step, "step", qos.RELIABLE)
@@ -123,9 +125,21 @@ class Supervisor(Job):
     def _hindrance(self, last_heard: float) -> str:
         """Why the robot cannot be moved now."""
         if self._peers["guard"].held:
-            return "the emergency stop or a joystick has the robot"
+            return self._peers["guard"].fault or "a joystick has the robot"
+        if rival := self._peers.rival:
+            return _RIVAL.format(rival)
         broken_off = not self.settings.lockstep and time.monotonic() - last_heard > _BREAK
         return f"the robot or a node has not answered for {_BREAK:.0f} s" if broken_off else ""
+
+    def _refusal(self) -> str:
+        """Why it cannot set off now. A drive begun while a node is away would end at its return."""
+        away = [
+            name
+            for name in ORDER
+            if name != "learner" and self._peers.was_heard(name) and not self._peers.is_active(name)
+        ]
+        away += ["manager"] * self._is_paused()
+        return self._hindrance(self._moment_at) or (f"{away[0]} is not running" if away else "")
 
     def _end_if_broken_off(self) -> None:
         """So that the robot does not set off by itself when a link, a node or the operator lets go."""
@@ -163,14 +177,17 @@ class Supervisor(Job):
         return due or bool(newest.truth and newest.truth.crashed)
 
     def _is_paused(self) -> bool:
-        """Once there has been a manager, nothing moves without one."""
-        if self._peers.was_heard("manager") and self._peers.silence("manager") > _MANAGER_SILENCE:
-            if not self._peers.is_alive("manager"):
-                self.node.report("manager has sent no heartbeat; the robot is stopped")
-            return True
-        if self.node.status.fault.startswith("manager"):
-            self.node.report("")
-        return False
+        """Once there has been a manager, nothing moves without one. Nor may our steps reach another graph."""
+        peers, cause = self._peers, ""
+        silent = peers.was_heard("manager") and peers.silence("manager") > _MANAGER_SILENCE
+        if peers.rival:
+            cause = _RIVAL.format(peers.rival)
+        elif silent and not peers.is_alive("manager"):
+            cause = "manager has sent no heartbeat; the robot is stopped"
+        if cause != self._paused_for:
+            self._paused_for = cause
+            self.node.report(cause)
+        return silent or bool(cause)
 
     def _tick(self) -> None:
         self._advance()
@@ -201,15 +218,13 @@ class Supervisor(Job):
         return encoders[-1] if encoders and encoders[-1:] == policies[-1:] else ""
 
     def _on_heartbeat(self, beat: Heartbeat) -> None:
-        restarted = self._peers[beat.node].instance != beat.instance
-        if (
-            restarted
-            and self._peers.was_heard(beat.node)
-            and beat.node != "learner"
-            and self._mission.needs_consent
-        ):
-            self._mission.cancel(f"{beat.node} was restarted")
+        restarted, known = self._peers[beat.node].instance != beat.instance, self._peers.was_heard(beat.node)
         self._peers.hear(beat)
+        if self._peers.rival:
+            self._end_if_broken_off()
+            return
+        if restarted and known and beat.node != "learner" and self._mission.needs_consent:
+            self._mission.cancel(f"{beat.node} was restarted")
         if restarted and beat.node == "learner" and self._announced and not self.settings.training:
             self._models.publish(self._announced)  # or it would take the run's model for the one that drives
         if self.node.active and not self._open:
@@ -237,14 +252,14 @@ class Supervisor(Job):
                 "no observation has come from the robot" + self._mission.needs_truth * " and its tracker"
             )
         else:
-            response.message = self._hindrance(self._moment_at) or self._mission.start(self._moments[-1])
+            response.message = self._refusal() or self._mission.start(self._moments[-1])
         response.success = not response.message
         return response
 
     def _set_goal(self, point: Point, frame: str) -> str:
         goal = np.array([point.x, point.y])
         refusal = f"its frame is {frame}, not {HOME_FRAME}" if frame not in ("", HOME_FRAME) else ""
-        refusal = refusal or self._hindrance(self._moment_at) or self._mission.set_goal(goal, self._model_id)
+        refusal = refusal or self._refusal() or self._mission.set_goal(goal, self._model_id)
         if refusal:
             self.node.get_logger().warning(f"goal refused: {refusal}")
             self._mission.announce(0, goal, Episode.REFUSED, refusal, 0)

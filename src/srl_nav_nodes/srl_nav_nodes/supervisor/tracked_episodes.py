@@ -51,7 +51,7 @@ class TrackedEpisodes(Episodes):
     def publish_truth(self, observation: Observation) -> None:
         """The tracker has a clock of its own, so an observation gets the pose at which it arrives."""
         if time.monotonic() - self._tracked_at < _TRACKER_SILENCE:
-            ranges = np.linalg.norm(scan_points(observation.scan, self.params.robot.lidar_x), axis=1)
+            ranges = np.linalg.norm(scan_points(observation.scan, self.params.robot.lidar), axis=1)
             crashed = bool((ranges < self.params.robot.radius + _CRASH_MARGIN).any())
             self._truths.publish(
                 GroundTruth(header=observation.header, pose=pose_message(self._pose()), crashed=crashed)

@@ -17,7 +17,7 @@ from srl_nav.storage.run_folder import Run
 from srl_nav_nodes.bringup.manager import ON_ROBOT
 from srl_nav_nodes.tools.probe import Probe
 
-_CAMERA_TOPICS = ("camera/image_raw", "camera/image_raw/compressed")
+_CAMERA_TOPICS = ("camera/image_raw", "camera/image_raw/compressed", "image_raw", "image_raw/compressed")
 _LOWEST_RATES = {"scan": 4.0, "odom": 4.0, "observation": 3.5}  # Hz
 _LONGEST_ROUND_TRIP = 0.35  # s; commands then outlive graph.command_timeout whenever a packet is lost
 _GUARDS = ("guard", "guard_watchdog")
@@ -40,7 +40,8 @@ def missing_parts(probe: Probe, with_camera: bool) -> Iterator[str]:
             yield f"{name} is not running. Start robot.launch.py on the robot, with the same ROS_DOMAIN_ID"
     for name, beat in probe.beats.items():
         if beat.held:
-            yield "A joystick or the emergency stop has the robot. Let go, or set_emergency_stop to false"
+            cause = beat.fault or "a joystick has the robot"
+            yield f"{name}: {cause}. Let go, or set_emergency_stop to false"
         elif beat.state != State.PRIMARY_STATE_ACTIVE or (beat.fault and "obstacle" not in beat.fault):
             yield f"{name}: {beat.fault or 'not active'}. See its log"
 
@@ -118,13 +119,13 @@ def examine(namespace: str, run_path: str) -> int:
     if not (
         probe.beats or probe.elsewhere("scan") or any(map(probe.publishers, ("scan", "odom", "cmd_vel")))
     ):
-        print("note  No robot or graph is running. If one is, check ROS_DOMAIN_ID and the network")
+        print("note  No robot or graph is running. If one is, check ROS_DOMAIN_ID, the keys and the network")
         return 0
     run = Run.open(run_path) if run_path else None
     if run:
         with_camera = "camera" in run.load_params().representation.sensors
     else:
-        with_camera = "preprocessor" not in probe.beats or bool(probe.subscribers(_CAMERA_TOPICS[0]))
+        with_camera = "preprocessor" not in probe.beats or any(map(probe.subscribers, _CAMERA_TOPICS))
     faults = [*missing_parts(probe, with_camera), *mismatches(probe), *motor_faults(probe), *slowness(probe)]
     faults += sensor_faults(probe, with_camera, run)
     for fault in dict.fromkeys(faults):
