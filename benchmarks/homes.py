@@ -32,6 +32,7 @@ from srl_nav.training import loop
 
 ROBOT = {
     "sim.lidar": "lds02",
+    "sim.heading": "gyro",
     "sim.acceleration": 2.5,
     "sim.command_delay": 0.1,
     "training.check_episodes": 0,

@@ -1,4 +1,6 @@
-"""A simulated stock robot, driven over a bad link with clocks 30 s apart. It needs root and `faketime`.
+"""A simulated stock robot, driven over a bad link with its clock ten years behind.
+
+It needs root and `faketime`. After `srl-nav pair` and activation, each side uses its own keys.
 
 Usage: unshare --net python benchmarks/robot.py learn NEW_RUN | goals RUN WORLD LIDAR | faults RUN WORLD LIDAR
 A fault that has its line in docs/results is not tried again.
@@ -22,10 +24,12 @@ from std_srvs.srv import Trigger
 
 from srl_nav.geometry.poses import from_frame, to_frame
 from srl_nav.sim.world import World, load_world
+from srl_nav.storage.keys import keystore
 from srl_nav.storage.run_folder import Run
 from srl_nav_nodes.bringup.manager import ON_ROBOT
 
 GOALS, FAULTS = 20, 10
+SECURED = os.environ.get("ROS_SECURITY_ENABLE") == "true"
 RNG = np.random.default_rng(0)
 
 
@@ -60,7 +64,13 @@ class Meter:
     def figures(self) -> dict[str, float]:
         (seconds, sent, cpu, _, _), (*_, resident, in_use) = self._read() - self._start, self._read()
         load = {"kb_per_s": round(sent / seconds / 1000, 1), "robot_cpu": round(cpu / seconds, 3)}
-        return {"minutes": round(seconds / 60, 1), **load, "rss_mb": resident, "in_use_mb": in_use}
+        return {
+            "minutes": round(seconds / 60, 1),
+            **load,
+            "rss_mb": resident,
+            "in_use_mb": in_use,
+            "secured": SECURED,
+        }
 
 
 def learn(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
@@ -136,7 +146,9 @@ def faults(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
 if __name__ == "__main__":
     trial, run, world, lidar = (*sys.argv[1:], "small", "lds02")[:4]
     (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-    other_clock = ["env", f"LD_PRELOAD={library}", "FAKETIME=+30", "DONT_FAKE_MONOTONIC=1"]
+    other_clock = ["env", f"LD_PRELOAD={library}", "FAKETIME=-10y", "DONT_FAKE_MONOTONIC=1"]
+    if SECURED:
+        other_clock.append(f"ROS_SECURITY_KEYSTORE={keystore()}_for_robot")
     with second_host() as link, tempfile.TemporaryDirectory() as folder, RemoteGraph(folder) as graph:
         graph.start_robot(world, lidar, prefix=[*link.prefix, *other_clock])
         {"learn": learn, "goals": goals, "faults": faults}[trial](graph, link, run, load_world(world, 0.24))

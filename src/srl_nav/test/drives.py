@@ -13,7 +13,7 @@ from srl_nav.params.loading import load_params
 from srl_nav.policy.follower import Follower
 from srl_nav.sim.simulator import Simulator
 
-REAL = {"sim.lidar": "lds02", "sim.acceleration": 2.5, "sim.command_delay": 0.1}
+REAL = {"sim.lidar": "lds02", "sim.acceleration": 2.5, "sim.command_delay": 0.1, "sim.heading": "gyro"}
 PARAMS = load_params("classical", overrides=REAL)
 WHITE = 4 * ["white"]
 BIN = {"cylinder": 0.15, "at": [1.6, 1.1]}

@@ -18,7 +18,7 @@ def drive_wildly(world, params, steps, seed):
     limits = np.array([params.robot.max_speed, params.robot.max_turn_rate])
     for tick in range(steps * 12):
         now = tick * TICK
-        if tick % 4 == 0:
+        if tick % round(params.sim.scan_period / TICK) == 0:
             guard.see(
                 swept if params.sim.lidar == "ideal" else robot.scan(), now, now
             )  # a real one sweeps itself

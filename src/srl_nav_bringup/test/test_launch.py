@@ -116,6 +116,58 @@ def test_the_robot_and_the_workstation_find_each_other_and_the_guard_is_restarte
     assert not leftovers()
 
 
+def ros2(*arguments):
+    result = subprocess.run(
+        ["ros2", *map(str, arguments)], env=os.environ | LOOPBACK, capture_output=True, text=True, timeout=120
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout + result.stderr
+
+
+@needs_ros
+@pytest.mark.skipif(not find_spec("ros2bag"), reason="ros2 bag comes with a ROS install")
+def test_the_manual_s_replay_gives_every_state_and_the_other_ros_tools_work(tmp_path):
+    bag, states = tmp_path / "drive", tmp_path / "states"
+    subprocess.run(["srl-nav", "collect", "--steps", "10", "--out", bag], check=True)
+    (bag / "metadata.yaml").unlink()
+    ros2("bag", "reindex", bag, "-s", "sqlite3")
+    options = ["--ros-args", "-p", "autostart:=true"]
+    commands = (
+        ["run", "srl_nav_nodes", "preprocessor", *options],
+        ["run", "srl_nav_nodes", "encoder", *options, "-p", f"run:={STORED_RUN}"],
+        ["topic", "echo", "--no-daemon", "--field", "model_id", "/state", "srl_nav_interfaces/msg/State"],
+    )
+    with states.open("w") as output:
+        environment = os.environ | LOOPBACK | {"PYTHONUNBUFFERED": "1"}
+        processes = [
+            subprocess.Popen(["ros2", *each], env=environment, stdout=output, start_new_session=True)
+            for each in commands
+        ]
+    try:
+        ros2(
+            "topic",
+            "echo",
+            "--no-daemon",
+            "--once",
+            "--filter",
+            "m.node == 'encoder' and m.state == 3",
+            "/heartbeat",
+            "srl_nav_interfaces/msg/Heartbeat",
+        )
+        ros2("bag", "play", bag, "--delay", 3)
+        patient = "--no-daemon", "--spin-time", 4
+        (tmp_path / "dump.yaml").write_text(
+            ros2("param", "dump", *patient, "/preprocessor").partition("\n\n")[0]
+        )
+        loaded = ros2("param", "load", *patient, "/preprocessor", tmp_path / "dump.yaml")
+    finally:
+        for process in processes:
+            os.killpg(process.pid, signal.SIGINT)
+    assert states.read_text().count("---") == 31
+    assert "run successful" in loaded
+    assert "failed" not in loaded
+
+
 def test_rviz_shows_topics_that_the_nodes_publish():
     from srl_nav.yaml_file import read_mapping
 

@@ -16,6 +16,11 @@ from srl_nav_nodes.bringup.network import confined, secured
 
 ACTIVATE = Path(__file__).parents[3] / "tools" / "activate.bash"
 ON_WHEELS = Path(sys.prefix, "share", "rclpy").exists()
+# Where Wi-Fi drops multicast, users give the robot their workstation's address.
+PEERS = """<profiles><participant profile_name="peers" is_default_profile="true"><rtps><builtin>
+<initialPeersList><locator><udpv4><address>239.255.0.1</address></udpv4></locator>
+<locator><udpv4><address>192.0.2.1</address></udpv4></locator>
+</initialPeersList></builtin></rtps></participant></profiles>"""
 # Says its name on a topic, and prints each other name that it hears there.
 TALKER = """
 import sys, rclpy
@@ -65,6 +70,7 @@ def other_machine():
             steps = (
                 f"link set lo up\naddr add 192.0.2.{number + 1}/24 dev lan{number}\nlink set lan{number} up\n"
             )
+            steps += f"route add default dev lan{number}\n"
             subprocess.run([*where, "ip", "-batch", "-"], input=steps, text=True, check=True)
         yield prefix
         subprocess.run(["ip", "link", "delete", "lan0"], check=True)
@@ -81,8 +87,12 @@ def wait_until_heard(*pairs):
 def test_a_simulation_is_heard_on_its_own_machine_alone(other_machine, talk, home):
     udp = {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
     simulation, terminal = talk("simulation", udp | confined(home)), talk("terminal", udp)
-    robot = talk("robot", udp, other_machine)
-    wait_until_heard((terminal, {"simulation", "robot"}), (simulation, {"terminal"}), (robot, {"terminal"}))
+    talk("twin", udp | confined(home))
+    (home / "peers.xml").write_text(PEERS)
+    robot = talk("robot", udp | {"FASTRTPS_DEFAULT_PROFILES_FILE": str(home / "peers.xml")}, other_machine)
+    wait_until_heard(
+        (terminal, {"simulation", "robot"}), (simulation, {"terminal", "twin"}), (robot, {"terminal"})
+    )
     assert "robot" not in simulation()
     assert "simulation" not in robot()
 

@@ -47,24 +47,29 @@ class Bag:
 
     def messages(self, topic: str, kind: str) -> Iterator[Any]:
         """One topic's messages, in the order of recording."""
+        return (message for _, message in self.timed_messages(topic, kind))
+
+    def timed_messages(self, topic: str, kind: str) -> Iterator[tuple[int, Any]]:
+        """With the time at which each was received."""
         for split in self._splits:
             decode = ros1_types().deserialize_ros1 if split.suffix == ".bag" else decode_ros2
-            for data in self._raw_messages(split, topic, kind):
+            for received, data in self._raw_messages(split, topic, kind):
                 try:
                     if data[:4] == _ZSTD_MAGIC and split.suffix != ".bag":
                         data = zstandard.ZstdDecompressor().stream_reader(data).read(_MAX_MESSAGE_BYTES)
-                    yield decode(data, kind)
+                    yield received, decode(data, kind)
                 except (SerdeError, zstandard.ZstdError, ValueError):
                     self.unreadable[topic] += 1
 
-    def _raw_messages(self, split: Path, topic: str, kind: str) -> Iterator[bytes]:
+    def _raw_messages(self, split: Path, topic: str, kind: str) -> Iterator[tuple[int, bytes]]:
         try:
             with closing(_open(split)) as reader:
                 chosen = [each for each in reader.connections if (each.topic, each.msgtype) == (topic, kind)]
-                for _, _, data in reader.messages(chosen) if chosen else ():
-                    yield data
+                for _, received, data in reader.messages(chosen) if chosen else ():
+                    yield received, data
         except Exception as error:  # each storage format raises its own
-            self.notes.append(f"{topic} breaks off within a split: {error}")
+            if (note := f"{topic} breaks off within a split: {error}") not in self.notes:
+                self.notes.append(note)
 
     def _files(self) -> list[Path]:
         if not self.path.exists():

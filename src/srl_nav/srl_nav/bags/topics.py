@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from srl_nav.bags.bag import Bag
-from srl_nav.bags.types import COMPRESSED_IMAGE, IMAGE, ODOMETRY, SCAN
+from srl_nav.bags.types import COMPRESSED_IMAGE, IMAGE, ODOMETRY, SCAN, TRANSFORMS
 from srl_nav.errors import InputError
 from srl_nav.sensing.decoding import is_camera_encoding
 from srl_nav.sensing.image import OBSERVED_CAMERA, SMALL_CAMERA
+
+_USUAL = ("/scan", "/odom", "/camera/image_raw")  # these win over such as /stable_scan
 
 
 class Topic(NamedTuple):
@@ -43,6 +45,7 @@ def find_sensors(bag: Bag, choice: TopicChoice, with_camera: bool) -> SensorTopi
     if not bag.counts.total():
         raise InputError("; ".join([f"{bag.path}: it holds no messages", *bag.notes[:1]]))
     wheels = [topic for topic in topics_of(bag, ODOMETRY) if not topic.name.endswith("learned_pose")]
+    wheels = wheels or [topic for topic in topics_of(bag, *TRANSFORMS) if not topic.name.endswith("static")]
     wanted = {"scan": ("LaserScan", topics_of(bag, SCAN)), "odom": ("Odometry", wheels)}
     if with_camera:
         wanted["image"] = "Image", topics_of(bag, IMAGE, COMPRESSED_IMAGE) if choice.image else _cameras(bag)
@@ -57,6 +60,8 @@ def find_sensors(bag: Bag, choice: TopicChoice, with_camera: bool) -> SensorTopi
 
 def choose(bag: Bag, topics: list[Topic], name: str | None, flag: str) -> Topic:
     fitting = [topic for topic in topics if name is None or topic.name.strip("/") == name.strip("/")]
+    usual = [topic for topic in fitting if topic.name.removesuffix("/compressed").endswith(_USUAL)]
+    fitting = usual or fitting
     names = ", ".join(topic.name for topic in topics)
     if not fitting:
         raise InputError(f"{bag.path}: {flag} {name}: not one of {names}")

@@ -13,6 +13,7 @@ SCAN = "sensor_msgs/msg/LaserScan"
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 ODOMETRY = "nav_msgs/msg/Odometry"
+TRANSFORMS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 TRANSITION = "srl_nav_interfaces/msg/Transition"
 
 
@@ -38,4 +39,7 @@ def decode_ros2(data: bytes, kind: str) -> Any:
 
 @cache
 def ros1_types() -> Typestore:
-    return get_typestore(Stores.ROS1_NOETIC)
+    store = get_typestore(Stores.ROS1_NOETIC)
+    for name in TRANSFORMS:
+        store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", name))
+    return store

@@ -18,7 +18,7 @@ def encode(
     image_topic: TopicOption = None,
 ) -> None:
     """Write the state at each scan of a recording, as the encoder node would give it."""
-    from srl_nav.bags.observations import ObservationStream
+    from srl_nav.bags.recording import Recording
     from srl_nav.bags.topics import TopicChoice, find_sensors
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.recipes import agent_of
@@ -34,7 +34,7 @@ def encode(
         choice = TopicChoice(scan_topic, odom_topic, image_topic)
         topics = find_sensors(opened, choice, "camera" in stored.params.representation.sensors)
 
-        agent, stream = agent_of(stored), ObservationStream(opened, topics, stored.params.robot)
+        agent, stream = agent_of(stored), Recording(opened, topics, stored.params.robot)
         tracker, rows, unsure = agent.new_tracker(), [], 0
         for stamp, observation in stream:
             estimate = tracker.update(observation)
@@ -50,4 +50,4 @@ def encode(
     heading = ",".join(["stamp", *(f"s{index}" for index in range(agent.state_size)), "sure"])
     write_atomically(out, "\n".join([heading, *rows, ""]).encode())
     doubt = f"; {unsure:,} are guesses, made while the pose was unknown" if unsure else ""
-    print("; ".join([f"Wrote {len(rows):,} states to {out}{doubt}{dropped}", *opened.notes]))
+    print("; ".join([f"Wrote {len(rows):,} states to {out}{doubt}{dropped}", *stream.notes, *opened.notes]))

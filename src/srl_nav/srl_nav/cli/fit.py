@@ -1,7 +1,8 @@
 """`srl-nav fit-encoder` and `srl-nav fit-policy`."""
 
+import itertools
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,10 +10,13 @@ from srl_nav.cli.bag_input import BagsArgument, TopicOption, open_bags, require_
 from srl_nav.cli.options import SeedOption, SetOption, seeded
 from srl_nav.errors import InputError
 
+if TYPE_CHECKING:
+    from srl_nav.storage.model import Model
+
 
 def fit_encoder(
     bags: BagsArgument,
-    out: Annotated[Path, typer.Option(help="A new model file.")],
+    out: Annotated[Path, typer.Option(help="A new model file. A picture of its map goes beside it.")],
     params: Annotated[
         str | None, typer.Option(help="default, classical, thesis, burger or a parameter file.")
     ] = None,
@@ -51,9 +55,7 @@ def fit_encoder(
             f"--like {like}: its method is {earlier.params.representation.method}, and must stay so"
         )
     with open_bags(bags) as opened:
-        may_drop_camera = (
-            resolved.representation.method == "motion" and "representation.sensors" not in overrides
-        )
+        may_drop_camera = resolved.recipe != "thesis" and "representation.sensors" not in overrides
         without_camera = may_drop_camera and not all(map(has_camera, opened))
         if without_camera:
             resolved = override(resolved, {"representation.sensors": ["lidar"]})
@@ -64,7 +66,18 @@ def fit_encoder(
     with ProgressDisplay() as display:
         model, score = recipe.fit_encoder(data, earlier, display.show)
     model.save(out)
-    print(f"{score}\nSaved {out}")
+    print(f"{score}\nSaved {out}" + (f", and its map as {_save_map(model, out)}" if recipe.makes_map else ""))
+
+
+def _save_map(model: "Model", out: Path) -> Path:
+    from srl_nav.analysis.map_picture import map_png
+    from srl_nav.mapping.map import Map
+    from srl_nav.storage.atomic import write_atomically
+
+    names = (out.with_name(f"{out.stem}{f'-{number}' * (number > 1)}.png") for number in itertools.count(1))
+    picture = next(name for name in names if not name.exists())
+    write_atomically(picture, map_png(Map.from_arrays(model.arrays, model.params.robot.lidar)))
+    return picture
 
 
 def fit_policy(

@@ -5,12 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from srl_nav.params.schema import RobotParams
 from srl_nav.sensing.observation import Observation
 
 
 class Drive(NamedTuple):
     observations: list[Observation]
     stretch: np.ndarray  # which stretch each row belongs to, counting up from 0
+    # Only a drive from bags has these.
+    robot: RobotParams | None = None
+    names: tuple[str, ...] = ()  # of each stretch's bag
+    share_read: float = 1.0  # of the scans
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Drive":

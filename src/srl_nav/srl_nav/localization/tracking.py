@@ -8,7 +8,7 @@ import numpy as np
 from srl_nav.geometry.poses import compose
 from srl_nav.mapping.map import Map
 from srl_nav.mapping.odometry import motion_covariance
-from srl_nav.mapping.scan_matching import EXPLAINED, THROUGH, explain, match_scan
+from srl_nav.mapping.scan_matching import EXPLAINED, THROUGH, explain, inverse, match_scan
 
 _ROUGH = np.diag([0.25**2, 0.25**2, 0.2**2])
 _INDEPENDENT = 0.1  # the share of a scan's information that the last scans did not already give
@@ -58,7 +58,7 @@ class Track(NamedTuple):
     def _matched(
         cls, place: Map, guess: np.ndarray, covariance: np.ndarray, points: np.ndarray, rounds: int
     ) -> "Track":
-        prior = np.linalg.inv(covariance)
+        prior = inverse(covariance)
         pose, information = match_scan(place.surfaces, points, guess, prior, rounds)
         kinds = explain(place.surfaces, points, pose, place.lidar)
-        return cls(pose, np.linalg.inv(prior + _INDEPENDENT * information), kinds)
+        return cls(pose, inverse(prior + _INDEPENDENT * information), kinds)

@@ -50,7 +50,8 @@ class OccupancyGrid:
         if not (before + after + self.sums.shape[:2]).max() * CELL <= MAX_SPAN:
             raise FitError(f"the map spans over {MAX_SPAN:.0f} m, the limit")
         before, after = ((side + spare * (side > 0)).astype(int) for side in (before, after))
-        self.sums = np.pad(self.sums, [*zip(before, after, strict=True), (0, 0)])
+        old, self.sums = self.sums, np.zeros((*(before + after + self.sums.shape[:2]), 8), np.float32)
+        self.sums[before[0] :, before[1] :][: old.shape[0], : old.shape[1]] = old
         self.origin = self.origin - before * CELL
 
 

@@ -8,16 +8,24 @@ class PoseGraph:
     """The first pose is fixed."""
 
     def __init__(self) -> None:
-        self.poses: list[np.ndarray] = []
+        self._poses, self._count = np.zeros((64, 3)), 0
+        self._values = gtsam.Values()
         self.edges: list[np.ndarray] = []  # first, second, the motion, and its information
         self._factors = gtsam.NonlinearFactorGraph()
 
+    @property
+    def poses(self) -> np.ndarray:
+        return self._poses[: self._count]
+
     def add_pose(self, pose: np.ndarray) -> int:
-        if not self.poses:
+        if not self._count:
             fixed = gtsam.noiseModel.Isotropic.Sigma(3, 1e-6)
             self._factors.add(gtsam.PriorFactorPose2(0, gtsam.Pose2(*pose), fixed))
-        self.poses.append(pose)
-        return len(self.poses) - 1
+        if self._count == len(self._poses):
+            self._poses = np.concatenate([self._poses, self._poses])
+        self._values.insert(self._count, gtsam.Pose2(*pose))
+        self._poses[self._count], self._count = pose, self._count + 1
+        return self._count - 1
 
     def add_edge(
         self, first: int, second: int, motion: np.ndarray, information: np.ndarray, robust: bool = False
@@ -32,10 +40,25 @@ class PoseGraph:
         self._factors.add(gtsam.BetweenFactorPose2(first, second, gtsam.Pose2(*motion), noise))
         self.edges.append(np.concatenate([(first, second), motion, information.ravel()]))
 
+    def try_edge(
+        self, first: int, second: int, motion: np.ndarray, information: np.ndarray, strain: float
+    ) -> bool:
+        """Add an edge and optimise, unless that would raise the graph's error by more than `strain`."""
+        self.optimise()
+        values, poses, error = self._values, self._poses, self._factors.error(self._values)
+        self.add_edge(first, second, motion, information)
+        self.optimise()
+        if self._factors.error(self._values) <= error + strain:
+            return True
+        self._factors.resize(self._factors.size() - 1)
+        self._values, self._poses = values, poses
+        self.edges.pop()
+        return False
+
     def optimise(self) -> None:
-        values = gtsam.Values()
-        for key, pose in enumerate(self.poses):
-            values.insert(key, gtsam.Pose2(*pose))
-        best = gtsam.LevenbergMarquardtOptimizer(self._factors, values).optimize()
+        settings = gtsam.LevenbergMarquardtParams()
+        settings.setRelativeErrorTol(0.02)
+        settings.setlambdaInitial(1e-9)
+        self._values = gtsam.LevenbergMarquardtOptimizer(self._factors, self._values, settings).optimize()
         # Rounded, as the last bits depend on the order in which its threads add.
-        self.poses = list(gtsam.utilities.extractPose2(best).round(6))
+        self._poses = gtsam.utilities.extractPose2(self._values).round(6)

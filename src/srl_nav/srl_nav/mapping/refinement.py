@@ -10,11 +10,10 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from srl_nav.geometry.poses import from_frame
-from srl_nav.mapping.occupancy import range_sigma
-from srl_nav.mapping.scan_matching import thinned
 from srl_nav.sensing.rays import echoes
 
 _PIECE = 0.5  # m
+_NOISE = 0.012  # m, and as much again for each metre: an LDS-01's
 _FEWEST_ECHOES = 20
 _ROUNDS = 3
 _MAX_ECHOES = 400_000
@@ -24,7 +23,7 @@ _FIXED = 1e6
 
 def refined(poses: np.ndarray, scans: Sequence[np.ndarray], edges: np.ndarray) -> np.ndarray:
     """The first pose stays. `edges` holds pairs of keyframes, whose motion is kept where the walls allow."""
-    seen = [thinned(echoes(rays), 0.05) for rays in scans]
+    seen = [echoes(rays)[key % 2 :: 2 if key else 1] for key, rays in enumerate(scans)]
     stride = 1 + sum(map(len, seen)) // _MAX_ECHOES
     seen = [points[key % stride :: stride if key else 1] for key, points in enumerate(seen)]
     owners, points = np.repeat(np.arange(len(seen)), [len(each) for each in seen]), np.concatenate(seen)
@@ -41,7 +40,7 @@ def _wall_equations(
     poses: np.ndarray, owners: np.ndarray, points: np.ndarray, shift: float
 ) -> tuple[sparse.csr_matrix, np.ndarray]:
     """Each echo's distance from its piece's line, and how that changes with its pose and with the line."""
-    placed, sigma = from_frame(poses[owners], points), range_sigma(np.hypot(*points.T))
+    placed, sigma = from_frame(poses[owners], points), _NOISE * (1 + np.hypot(*points.T))
     arms, cells = placed - poses[owners, :2], np.floor(placed / _PIECE + shift) @ (1e6, 1.0)
     normals = _lines(np.unique(cells, return_inverse=True)[1], placed, sigma)[1]
     sides = (normals * arms).sum(axis=1) > 0  # a thin wall's two faces are two pieces

@@ -48,7 +48,7 @@ def match_scan(
                 gradient[a] += weight * slope[a] * error
                 for b in range(3):
                     hessian[a, b] += weight * slope[a] * slope[b]
-        pose -= _solve(hessian + prior, gradient + (prior * (pose - guess)).sum(axis=1))
+        pose -= (inverse(hessian + prior) * (gradient + (prior * (pose - guess)).sum(axis=1))).sum(axis=1)
     pose[2] = (pose[2] + math.pi) % (2 * math.pi) - math.pi
     return pose, _without_noise(hessian)
 
@@ -105,10 +105,12 @@ def thinned(points: np.ndarray, spacing: float = 0.08) -> np.ndarray:
 
 
 @njit(cache=True, error_model="numpy")
-def _solve(m: np.ndarray, v: np.ndarray) -> np.ndarray:
-    """Cramer's rule for a symmetric 3x3 system; LAPACK's call alone takes longer."""
-    a, b, c = np.cross(m[1], m[2]), np.cross(m[2], m[0]), np.cross(m[0], m[1])
-    return (a * v[0] + b * v[1] + c * v[2]) / (m[0] * a).sum()
+def inverse(m: np.ndarray) -> np.ndarray:
+    """Of a symmetric 3x3 matrix. LAPACK wakes its threads for each, which can take a millisecond."""
+    result = np.empty((3, 3))
+    for row in range(3):
+        result[row] = np.cross(m[row - 2], m[row - 1])
+    return result / (m[0] * result[0]).sum()
 
 
 @njit(cache=True)

@@ -23,15 +23,20 @@ class Surfaces(NamedTuple):
     open: np.ndarray  # the cells that beams have mostly crossed
 
 
-def surfaces_of(occupancy: OccupancyGrid, far_field: bool = True) -> Surfaces:
-    """Without `far_field` the clearance levels off at 0.4 m, which is enough to match scans."""
-    points, normals, facing = _fit_lines(occupancy.sums, _occupied_cells(occupancy.sums))
-    nearest, clearance = _nearest_points(points, *occupancy.sums.shape[:2])
-    if far_field:
-        beyond = cv2.distanceTransform((nearest < 0).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-        clearance += np.minimum(beyond, 1e3) * np.float32(0.97 * CELL)
+def surfaces_of(occupancy: OccupancyGrid) -> Surfaces:
+    occupied, (nearest, clearance) = occupied_cells(occupancy.sums), empty_fields(occupancy)
+    points, normals, facing = fit_lines(occupancy.sums, occupied, np.argwhere(occupied))
+    add_to_fields(points, 0, nearest, clearance)
+    beyond = cv2.distanceTransform((nearest < 0).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    clearance += np.minimum(beyond, 1e3) * np.float32(0.97 * CELL)
     crossed = occupancy.sums[..., PASSES] > occupancy.sums[..., HITS]
     return Surfaces(occupancy.origin, points + occupancy.origin, normals, facing, nearest, clearance, crossed)
+
+
+def empty_fields(occupancy: OccupancyGrid) -> tuple[np.ndarray, np.ndarray]:
+    """`nearest` and `clearance`, which levels off at 0.4 m."""
+    shape = occupancy.sums.shape[:2]
+    return np.full(shape, -1, np.int32), np.full(shape, _REACH * CELL, np.float32)
 
 
 @njit(cache=True, inline="always")
@@ -72,21 +77,32 @@ def cast_scans(surfaces: Surfaces, lidars: np.ndarray, beams: int, reach: float)
     return scans
 
 
+@njit(cache=True, inline="always")
+def is_occupied(sums: np.ndarray, i: int, j: int) -> bool:
+    """A cell that beams mostly cross held a passer-by. Range noise spills a few hits beside a surface."""
+    if sums[i, j, HITS] <= 0.1 * sums[i, j, PASSES]:
+        return False
+    most = 0.0
+    for a in range(i - 1, i + 2):
+        for b in range(j - 1, j + 2):
+            most = max(most, sums[a, b, WEIGHT])
+    return sums[i, j, WEIGHT] > 0.04 * most
+
+
 @njit(cache=True)
-def _occupied_cells(sums: np.ndarray) -> np.ndarray:
+def occupied_cells(sums: np.ndarray) -> np.ndarray:
     occupied = np.zeros(sums.shape[:2], np.bool_)
     for i in range(2, sums.shape[0] - 2):
         for j in range(2, sums.shape[1] - 2):
-            # A cell that beams mostly cross held a passer-by. Range noise spills a few hits beside a surface.
-            if sums[i, j, HITS] > 0.1 * sums[i, j, PASSES]:
-                occupied[i, j] = sums[i, j, WEIGHT] > 0.04 * sums[i - 1 : i + 2, j - 1 : j + 2, WEIGHT].max()
+            occupied[i, j] = is_occupied(sums, i, j)
     return occupied
 
 
 @njit(cache=True, error_model="numpy")
-def _fit_lines(sums: np.ndarray, occupied: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def fit_lines(
+    sums: np.ndarray, occupied: np.ndarray, cells: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each cell's mean echo, moved onto the line through its neighbours where they make one."""
-    cells = np.argwhere(occupied)
     points, normals, facing = np.zeros((len(cells), 2)), np.zeros((len(cells), 2)), np.zeros((len(cells), 2))
     for row in range(len(cells)):
         i, j = cells[row]
@@ -95,12 +111,11 @@ def _fit_lines(sums: np.ndarray, occupied: np.ndarray) -> tuple[np.ndarray, np.n
         total = x = y = xx = xy = yy = 0.0
         for a in range(i - 2, i + 3):
             for b in range(j - 2, j + 3):
+                if not occupied[a, b]:
+                    continue
                 weight = sums[a, b, WEIGHT]
                 # The far face of a thin wall is another surface.
-                if (
-                    occupied[a, b]
-                    and sums[a, b, VIEW_X] * view_x + sums[a, b, VIEW_Y] * view_y > -0.1 * weight
-                ):
+                if sums[a, b, VIEW_X] * view_x + sums[a, b, VIEW_Y] * view_y > -0.1 * weight:
                     px, py = (a - i) * CELL + sums[a, b, X] / weight, (b - j) * CELL + sums[a, b, Y] / weight
                     total, x, y = total + weight, x + weight * px, y + weight * py
                     xx, xy, yy = xx + weight * px * px, xy + weight * px * py, yy + weight * py * py
@@ -120,15 +135,15 @@ def _fit_lines(sums: np.ndarray, occupied: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 @njit(cache=True, fastmath=True)
-def _nearest_points(points: np.ndarray, width: int, height: int) -> tuple[np.ndarray, np.ndarray]:
-    nearest = np.full((width, height), -1, np.int32)
-    squares = np.full((width, height), (_REACH * CELL) ** 2, np.float32)
+def add_to_fields(points: np.ndarray, first_row: int, nearest: np.ndarray, clearance: np.ndarray) -> None:
+    """The points are given from the grid's origin."""
     for row in range(len(points)):
-        x, y = points[row]
+        x, y = np.float32(points[row, 0]), np.float32(points[row, 1])
         i, j = round(x / CELL), round(y / CELL)
-        for a in range(max(0, i - _REACH), min(width, i + _REACH + 1)):
-            for b in range(max(0, j - _REACH), min(height, j + _REACH + 1)):
-                square = (a * CELL - x) ** 2 + (b * CELL - y) ** 2
-                if square < squares[a, b]:
-                    nearest[a, b], squares[a, b] = row, square
-    return nearest, np.sqrt(squares)
+        for a in range(max(0, i - _REACH), min(len(nearest), i + _REACH + 1)):
+            across, start = (np.float32(a * CELL) - x) ** 2, max(0, j - _REACH)
+            rows, gaps = nearest[a, start : j + _REACH + 1], clearance[a, start : j + _REACH + 1]
+            for b in range(len(rows)):
+                gap = np.sqrt(across + (np.float32((start + b) * CELL) - y) ** 2)
+                rows[b] = first_row + row if gap < gaps[b] else rows[b]
+                gaps[b] = min(gap, gaps[b])

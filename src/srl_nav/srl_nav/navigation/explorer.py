@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from srl_nav.geometry.poses import from_frame
+from srl_nav.geometry.poses import from_frame, wrap
 from srl_nav.mapping.map import seen_cells
 from srl_nav.mapping.occupancy import CELL, FROM_NEARBY, OccupancyGrid
 from srl_nav.mapping.scan_matching import thinned
@@ -121,7 +121,10 @@ class Explorer:
             return False
         points = thinned(points[np.hypot(*points.T) < _LOOK_RANGE], 0.1)
         cells = [tuple(cell) for cell in np.rint(from_frame(pose, points) / _VIEW_CELL).astype(int).tolist()]
-        in_view = np.abs(np.arctan2(points[:, 1], points[:, 0])) < self._params.robot.camera_fov / 2
+        in_view = (
+            np.abs(wrap(np.arctan2(points[:, 1], points[:, 0]) - self._params.robot.camera_yaw))
+            < self._params.robot.camera_fov / 2
+        )
         self._viewed.update(cell for cell, seen in zip(cells, in_view, strict=True) if seen)
         apart = self._looked_at is None or math.dist(pose[:2], self._looked_at) > _LOOK_APART
         if self._turn_left <= 0 and apart and len(set(cells) - self._viewed) * _VIEW_CELL > _LOOK_WORTH:
@@ -152,7 +155,7 @@ class Explorer:
         self._is_mapped, left = target is None, (edge & np.isfinite(total)).sum() * CELL
         self.progress = f"{costmap.known.sum() * CELL**2:.0f} m2 mapped, {left:.0f} m of frontier left"
         if target is None:  # it tours the place, for more views
-            visited = np.array(self._slam.graph.poses)[:, :2]
+            visited = self._slam.graph.poses[:, :2]
             target = (
                 self._path.points[-1] if self._path else least_visited(costmap, pose, visited, self._shut)
             )

@@ -12,6 +12,7 @@ from srl_nav.params.sim import SimParams
 from srl_nav.yaml_file import Section
 
 Placement = Literal["fixed", "random"]
+Sweep = Literal["auto", "newest_first", "oldest_first", "instant"]
 Sensor = Literal["camera", "lidar"]
 LayerSizes = Annotated[list[Annotated[int, Field(ge=1, le=4096)]], Listed, Field(min_length=1, max_length=8)]
 
@@ -30,14 +31,25 @@ class RobotParams(Section):
     lidar_y: float = Field(0.0, ge=-1.0, le=1.0, description="Lidar left of the centre, m")
     lidar_yaw: float = Field(0.0, ge=-6.3, le=6.3, description="The lidar is turned left by this, rad")
     lidar_upside_down: bool = Field(False, description="Its angles then run clockwise")
+    lidar_sweep: Sweep = Field(
+        "auto",
+        description="The order of beams; `auto` is a TurtleBot3's, newest first, if the scan has times",
+    )
     lidar_z: float = Field(0.132, ge=0.01, le=2.0, description="Lidar above the floor, m")
     camera_x: float = Field(0.076, ge=-1.0, le=1.0, description="Camera ahead of the axle, m")
+    camera_y: float = Field(0.0, ge=-1.0, le=1.0, description="Camera left of the centre, m")
+    camera_yaw: float = Field(0.0, ge=-6.3, le=6.3, description="The camera is turned left by this, rad")
+    camera_upside_down: bool = Field(False, description="Its frames are then turned half round")
     camera_z: float = Field(0.103, ge=0.01, le=2.0, description="Camera above the floor, m")
     camera_fov: float = Field(1.056, ge=0.1, le=3.0, description="Width of the camera's view, rad")
 
     @property
     def lidar(self) -> tuple[float, float]:
         return self.lidar_x, self.lidar_y
+
+    @property
+    def camera(self) -> tuple[float, float, float]:
+        return self.camera_x, self.camera_y, self.camera_yaw
 
     def outside_body(self, x: Any, y: Any) -> np.ndarray:
         """By how far points lie outside the body's rectangle; negative inside."""

@@ -36,6 +36,8 @@ class SimParams(Section):
         0.0, ge=-0.2, le=0.2, description="Share by which the right wheel is larger than odometry assumes"
     )
     odometry_scale: float = Field(1.0, ge=0.5, le=2.0, description="Reported wheel travel over true travel")
+    heading: Literal["wheels", "gyro"] = Field("wheels", description="What odometry's heading follows")
+    gyro_drift: float = Field(0.001, ge=-0.1, le=0.1, description="What a gyro reads at rest, rad/s")
     acceleration: float = Field(
         0.0, ge=0.0, le=100.0, description="Limit of each wheel's acceleration, m/s^2; 0 is none"
     )

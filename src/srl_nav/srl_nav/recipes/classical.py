@@ -26,9 +26,10 @@ from srl_nav.sim.world import World
 from srl_nav.storage.checkpoint import Arrays
 from srl_nav.storage.model import Model
 from srl_nav.task.decision import Decision
+from srl_nav.training.joining import Mapped
 from srl_nav.training.learners.base import Learner, Progress
 from srl_nav.training.learners.mapping import MappingLearner
-from srl_nav.training.map_fitting import Mapped, frame_of, map_drive, share_placed
+from srl_nav.training.map_fitting import frame_of, map_drive, share_placed
 from srl_nav.training.recipe import Recipe
 
 Report = dict[str, float]
@@ -74,17 +75,18 @@ class Classical(Recipe):
 
     def fit_encoder(self, recorded: Drive, like: Model | None, progress: Progress) -> tuple[Model, str]:
         """Home is the first pose of the drive, or that of `like`."""
+        if recorded.robot and recorded.robot != self.params.robot:
+            own = type(self)(self.params.model_copy(update={"robot": recorded.robot}))
+            return own.fit_encoder(recorded, like, progress)
         mapped = map_drive(recorded, [], self.params.robot, partial(self._localizer_in, progress), progress)
         home = frame_of(self.agent(like).new_localizer(), recorded, mapped) if like else mapped.first_pose()
         model, report = self._encoder_for(mapped.seen_from(home), 1.0, progress)
-        score = (
-            "Mapped {floor:.0f} m2 from {keyframes:,} keyframes; {used:.0%} of the observations joined up."
-        )
+        score = "Mapped {floor:.0f} m2 from {keyframes:,} keyframes, using {used:.0%} of the drive."
         if "told_apart" in report:
             score += (
                 " Held-out views: told from {told_apart:.0%} of other places, mistaken for {mistaken:.1%}."
             )
-        return model, score.format(**report)
+        return model, "\n".join([*mapped.left_out, score.format(**report)])
 
     def fit_policy(self, recorded: Drive, encoder: Model, progress: Progress) -> tuple[Model, str]:
         agent = self.agent(encoder.encoder_only())

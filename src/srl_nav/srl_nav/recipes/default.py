@@ -14,8 +14,8 @@ from srl_nav.representation.place_encoder import PlaceEncoder, Places
 from srl_nav.representation.pose_regressor import PoseRegressor
 from srl_nav.storage.checkpoint import Arrays
 from srl_nav.storage.model import Model
+from srl_nav.training.joining import Mapped
 from srl_nav.training.learners.base import Progress
-from srl_nav.training.map_fitting import Mapped
 
 
 class Default(Classical):

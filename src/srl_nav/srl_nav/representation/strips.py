@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from srl_nav.geometry.poses import from_frame
+from srl_nav.geometry.poses import compose, from_frame, to_frame
 from srl_nav.params.schema import RobotParams
 from srl_nav.sensing.image import IMAGE_HEIGHT, IMAGE_WIDTH
 from srl_nav.sensing.observation import Observation
@@ -27,7 +27,7 @@ class Strips(NamedTuple):
 def strips_of(observation: Observation, robot: RobotParams) -> Strips:
     """Only those that show one unbroken surface."""
     assert observation.rays is not None
-    points = echoes(observation.rays) - (robot.camera_x, 0.0)
+    points = to_frame(robot.camera, echoes(observation.rays))
     points = points[points[:, 0] > 0.05]
     slopes = points[:, 1] / points[:, 0]
     order = np.argsort(slopes)
@@ -37,10 +37,11 @@ def strips_of(observation: Observation, robot: RobotParams) -> Strips:
     # Along a straight surface, the inverse of the depth is linear in the slope.
     depths = 1 / np.interp(edges, slopes[order], 1 / points[order, 0])
     measured = np.abs(edges[:, None] - slopes).min(axis=1) < 0.15
-    corners = np.column_stack([depths + robot.camera_x, depths * edges])
+    corners = np.column_stack([depths, depths * edges])
     along, depth = np.diff(corners, axis=0), (depths[1:] + depths[:-1]) / 2
     whole = measured[1:] & measured[:-1] & (np.abs(along[:, 0]) < 0.25 * depth) & (depth < _FURTHEST)
     spots = np.column_stack([(corners[1:] + corners[:-1]) / 2, np.arctan2(-along[:, 0], along[:, 1])])
+    spots = compose(robot.camera, spots)
     pixels = observation.image.reshape(IMAGE_HEIGHT, _STRIPS, -1, 3).mean(axis=2, dtype=np.float32) / 255
     return Strips(pixels.transpose(1, 0, 2)[whole], depth[whole], spots[whole])
 

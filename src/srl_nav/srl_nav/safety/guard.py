@@ -21,8 +21,8 @@ _CLOCK_JUMP = 2.0
 _JOYSTICK_HOLD = 1.0  # s for which the joystick keeps the robot after its last message
 _SLOWDOWNS = (1.0, 0.5, 0.25)
 _SWEEP_TIME = 0.2  # s, for a lidar that does not say
-_DRIFT = 0.01  # s by which the scans' clock may fall behind ours with each scan
-_STUCK_AFTER, _LET_GO = 2 * SLIP_LIMIT, 1.0  # s; for drivers that do not give up by themselves
+_DRIFT, _LATEST = 0.001, 0.8  # s by which the scans' clock may fall behind ours with each scan, and in all
+_STUCK_AFTER, _LET_GO = SLIP_LIMIT + 2.0, 1.0  # s; for drivers that do not give up by themselves
 
 
 class Verdict(NamedTuple):
@@ -72,14 +72,14 @@ class CommandGuard:
         if stamp < self._scan_stamp:
             self._wish_stamp, self._clock_offset = -math.inf, math.inf
         self._scan_at, self._scan_stamp = now, stamp
-        self._clock_offset = min(self._clock_offset + _DRIFT, now - stamp)
+        self._clock_offset = min(max(self._clock_offset + _DRIFT, now - stamp - _LATEST), now - stamp)
         lateness = now - stamp - self._clock_offset
         self._reckoning.move(*self._sent, now)
-        oldest = now - min(max(age, lateness), _CLOCK_JUMP) - (scan.duration or _SWEEP_TIME) - self._lag
+        oldest = now - max(age, lateness) - (scan.duration or _SWEEP_TIME) - self._lag
         poses = self._reckoning.at(np.linspace(oldest, now, 5))
         if self._freeze.see(scan.ranges, poses[0]) or (self._freeze.is_repeat and is_noisy(scan.ranges)):
             return
-        self._news_at, scan = now - lateness, self._lidar.cleaned(scan, poses[2])
+        self._news_at, scan = now, self._lidar.cleaned(scan, poses[2])
         try:
             self._blind = is_blind(reduce_scan(scan))
         except InputError:
@@ -138,7 +138,7 @@ class CommandGuard:
         if self._watches and now - self._scan_at > self._limits.scan_timeout:
             return Verdict(STOP, "the lidar is silent")
         if self._watches and now - self._news_at > self._limits.scan_timeout:
-            return Verdict(STOP, f"the lidar {'is frozen' if self._freeze.is_repeat else 'is late'}")
+            return Verdict(STOP, "the lidar is frozen")
         if self._blind:
             return Verdict(STOP, "the lidar shows nothing")
         if self._wish != STOP:

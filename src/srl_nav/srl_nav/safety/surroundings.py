@@ -16,8 +16,11 @@ _NEARBY = 0.4  # m beyond the robot's radius, at a Waffle's speed
 _BODY_MARGIN = 0.02  # m
 _LOOK_AHEAD = np.linspace(0.0, 0.12, 3)  # s; to the guard's next look, even if one is missed
 _THINNEST = 0.008  # m
-_MISSES = 3  # scans; beams can pass either side of a thin leg
-_GAP_MISS = 0.1  # what a beam with no echo counts for
+_MISSES = 3  # scans
+# Beams often pass either side of a thin leg, or it hides where an LDS-02's sweep begins, straight ahead.
+_LONE_MISSES, _FURTHER = 20.0, 0.45  # more scans, and more metres
+_STEADY = 0.3  # rad; after a larger turn, a far echo's place is too rough to keep
+_GAP_MISS, _PATCHY_MISS = 0.1, 0.4  # what a direction counts for if all its beams lost their echo, or some
 _BLIND = 0.16  # m; an LDS-02 declares no least range, but has this one
 _SHADOW, _SWALLOWED = 6, 3  # bins with no echo, and those of them that just had one
 
@@ -38,12 +41,21 @@ class Surroundings:
         lidar, angles, blind = np.array(robot.lidar), scan.angles, max(scan.range_min, _BLIND)
         # -inf, and a range under the least, say that something is there.
         ranges = np.where(scan.ranges == -np.inf, blind, scan.ranges)
-        hit = (ranges > 0) & (ranges < scan.range_max) & ~_is_speck(ranges, scan.angle_increment)
+        lone = _is_lone(ranges)
+        # An LDS-01 reports a speck every few scans, so near that the thinnest leg would give two echoes.
+        hit = (
+            (ranges > 0)
+            & (ranges < scan.range_max)
+            & ~(lone & (2 * abs(scan.angle_increment) * ranges < _THINNEST))
+        )
         points = lidar + ranges[hit, None] * np.column_stack([np.cos(angles[hit]), np.sin(angles[hit])])
-        self.echoes = points = points[robot.outside_body(*points.T) > 0]
+        outside = robot.outside_body(*points.T) > 0
+        self.echoes, points, lone = points[outside], points[outside], lone[hit][outside]
         spread = math.ceil(abs(scan.angle_increment) / _BIN) - 1
         self._in_view = _widened(_bins_of(angles), spread)
-        answered = _widened(_bins_of(angles[ranges >= max(scan.range_min, 0.02)]), spread)
+        has_range = ranges >= max(scan.range_min, 0.02)
+        answered = _widened(_bins_of(angles[has_range]), spread)
+        has_gap = _widened(_bins_of(np.append(angles[~has_range], angles[[0, -1]])), 1)
         self._answered |= answered
         middle = poses[len(poses) // 2]
         viewpoint = compose(middle, (*lidar, 0.0))
@@ -51,14 +63,17 @@ class Surroundings:
         offsets = to_frame(viewpoint, self._points)
         bins, distances = _bin(np.arctan2(offsets[:, 1], offsets[:, 0])), np.hypot(*offsets.T)
         unanswered = _GAP_MISS * (self._in_view[bins] & (distances > blind + 0.06))
-        misses = self._misses + np.where(answered[bins], 1.0, unanswered)
-        kept = (misses < _MISSES) & (distances < self._reach + 0.5)
+        missed = np.where(answered[bins], np.where(has_gap[bins], _PATCHY_MISS, 1.0), unanswered)
+        misses = self._misses + np.where(self._misses < 0, missed > 0, missed)
+        kept = (misses < _MISSES) & (distances < self._reach + _FURTHER + 0.2)
 
         turned = float(np.ptp(poses[:, 2]))
         hidden = lidar + blind * _directions(self._shadow(viewpoint, turned, answered, points - lidar))
-        near = from_frame(poses[:, None], points[np.hypot(*points.T) < self._reach]).reshape(-1, 2)
+        is_near = np.hypot(*points.T) < self._reach + _FURTHER * lone * (turned < _STEADY)
+        near = from_frame(poses[:, None], points[is_near]).reshape(-1, 2)
         points_kept = np.concatenate([near, self._points[kept], from_frame(middle, hidden)])
-        misses = np.concatenate([np.zeros(len(near)), misses[kept], np.full(len(hidden), _MISSES - 1.0)])
+        credit = np.tile(-_LONE_MISSES * lone[is_near], len(poses))
+        misses = np.concatenate([credit, misses[kept], np.full(len(hidden), _MISSES - 1.0)])
         first = np.unique(np.rint(points_kept / 0.005) @ (1e6, 1.0), return_index=True)[1]
         self._points, self._misses = points_kept[first], misses[first]
         sure = np.hypot(*(points - lidar).T) < min(2.5, 0.7 * scan.range_max)  # not about to go out of range
@@ -111,11 +126,10 @@ class Surroundings:
         return np.count_nonzero((outside[1:] < np.minimum(outside[0] - 1e-9, _BODY_MARGIN)).any(axis=0)) > 1
 
 
-def _is_speck(ranges: np.ndarray, increment: float) -> np.ndarray:
-    """A lone echo so near that the thinnest leg would give two. An LDS-01 reports one every few scans."""
-    with np.errstate(invalid="ignore"):
-        joined = np.abs(ranges - np.roll(ranges, 1)) < 0.05
-    return (2 * abs(increment) * ranges < _THINNEST) & ~(joined | np.roll(joined, -1))
+def _is_lone(ranges: np.ndarray) -> np.ndarray:
+    """Whether a beam stands clear of the two on each side, as it does on a thin leg."""
+    others = np.array([np.roll(ranges, shift) for shift in (-2, -1, 1, 2)])
+    return ~((others > 0) & (others < ranges + 0.1)).any(axis=0)
 
 
 def _bin(angles: np.ndarray) -> np.ndarray:

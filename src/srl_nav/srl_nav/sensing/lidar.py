@@ -71,16 +71,19 @@ class Lidar:
         nearest = np.full(_BINS, np.nan)
         np.fmin.at(nearest, bins, ranges)
         same = (np.abs(nearest - self._ranges) < _SAME) & (nearest < _REACH)
+        stayed = same & (self._misses == 0)
         self._misses = np.where(same, 0, self._misses + ~np.isnan(nearest))
         dx, dy, turn = (odom - self._since).T
         moved = (np.hypot(dx, dy) > _DISTANCE) | (np.abs(wrap(turn)) > _TURN)
-        kept = np.flatnonzero(same & moved)
-        self._is_part[kept[self._stands_out(kept)]] = True
+        kept = np.flatnonzero(stayed & moved)
+        self._is_part[kept[_stands_out(nearest, kept)]] = True
         is_new = (self._misses > np.where(self._is_part, _MISSES_OF_A_PART, _MISSES)) & ~np.isnan(nearest)
         self._ranges[is_new], self._since[is_new], self._misses[is_new] = nearest[is_new], odom, 0
         self._is_part[is_new] = False
 
-    def _stands_out(self, bins: np.ndarray) -> np.ndarray:
-        """Whether the range jumps on both sides nearby, as it does not along a followed wall."""
-        sides = self._ranges[(bins + np.outer((1, -1), np.arange(_WIDEST))[..., None]) % _BINS]
-        return (sides[:, 1:] > sides[:, :-1] + _JUMP).any(axis=1).all(axis=0)
+
+def _stands_out(ranges: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    """Whether the range jumps on both sides nearby, as it does not along a followed wall."""
+    sides = ranges[(bins + np.outer((1, -1), np.arange(_WIDEST))[..., None]) % _BINS]
+    jumps = sides[:, 1:] > np.fmax.accumulate(sides, axis=1)[:, :-1] + _JUMP
+    return (jumps.any(axis=1) | np.isnan(sides[:, 2:]).all(axis=1)).all(axis=0)

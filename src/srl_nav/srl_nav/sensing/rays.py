@@ -13,11 +13,12 @@ from srl_nav.sensing.scan import BEAMS, MAX_RANGE, RawScan
 MAX_RAYS = 720
 REACH = 30.0  # m
 _CLEAR_RANGE = 2.0  # m; a beam with no echo may just have lost it, so it clears little
+_CHANGED, _NEIGHBOURS = 0.07, 0.2  # m, rad
 _OPENING = 0.3  # rad; a narrower run of gaps is a dark or shiny patch
 
 
 def whole_scan(scan: RawScan, robot: RobotParams, swept_from: np.ndarray | None = None) -> np.ndarray:
-    """The scan is in the robot's axes. `swept_from` is where the sweep began, as seen from here."""
+    """The scan is in the robot's axes. `swept_from` is where its last beam was taken, seen from its first."""
     ranges = np.asarray(scan.ranges, float)
     count, beams = len(ranges), np.arange(len(ranges))
     far = ranges >= min(scan.range_max, REACH)
@@ -29,7 +30,6 @@ def whole_scan(scan: RawScan, robot: RobotParams, swept_from: np.ndarray | None 
     x, y = robot.lidar_x + lengths * np.cos(angles), robot.lidar_y + lengths * np.sin(angles)
     own_body = robot.outside_body(x, y) < 0
     if swept_from is not None:
-        # TurtleBot3's drivers stamp the end of the sweep, and put the newest beam first.
         dx, dy, turn = swept_from[:, None] * (beams / count)
         cos, sin = np.cos(turn), np.sin(turn)
         x, y = dx + cos * x - sin * y, dy + sin * x + cos * y
@@ -53,3 +53,18 @@ def echoes(rays: np.ndarray) -> np.ndarray:
 def _wide_runs(flags: np.ndarray, width: int) -> np.ndarray:
     run = np.cumsum(~flags)
     return flags & (np.bincount(run, flags)[run] >= width)
+
+
+def misfit(expected: np.ndarray, seen: np.ndarray) -> float:
+    """The share of the expected echoes whose range is another."""
+    if len(seen) < 4:
+        return 0.0
+    bearings = np.arctan2(seen[:, 1], seen[:, 0])
+    order = np.argsort(bearings)
+    bearings, ranges = bearings[order], np.hypot(*seen[order].T)
+    wanted, lengths = np.arctan2(expected[:, 1], expected[:, 0]), np.hypot(*expected.T)
+    after = np.searchsorted(bearings, wanted).clip(1, len(seen) - 1)
+    low, high = np.sort([ranges[after - 1], ranges[after]], axis=0)
+    compared = np.abs(bearings[after] - wanted) + np.abs(wanted - bearings[after - 1]) < _NEIGHBOURS
+    differs = np.maximum(low - lengths, lengths - high) > _CHANGED + 0.01 * lengths
+    return np.count_nonzero(differs & compared) / max(np.count_nonzero(compared), 1)

@@ -21,9 +21,15 @@ def stamp_of(message: Any) -> int:
 
 def planar_pose(pose: Any) -> tuple[float, float, float]:
     """From a `geometry_msgs/Pose`."""
-    q = pose.orientation
-    yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
-    return pose.position.x, pose.position.y, yaw
+    return pose.position.x, pose.position.y, _yaw(pose.orientation)
+
+
+def planar_transform(transform: Any) -> tuple[float, float, float]:
+    return transform.translation.x, transform.translation.y, _yaw(transform.rotation)
+
+
+def _yaw(q: Any) -> float:
+    return math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
 
 
 def raw_scan(scan: Any) -> RawScan:

@@ -46,7 +46,7 @@ def clean_ranges(scan: RawScan) -> np.ndarray:
     """
     ranges = np.asarray(scan.ranges, np.float32)
     cleaned = np.clip(ranges, MIN_RANGE, MAX_RANGE)
-    cleaned[ranges > scan.range_max] = MAX_RANGE
+    cleaned[ranges >= scan.range_max] = MAX_RANGE
     cleaned[(ranges <= 0) & np.isfinite(ranges)] = np.nan
     return cleaned
 
@@ -60,7 +60,7 @@ def reduce_scan(scan: RawScan) -> np.ndarray:
     candidates, in_sector, all_covered = _sectors(len(ranges), scan.angle_min, scan.angle_increment)
     nearest = ranges[candidates[0]]
     ordered = np.sort(nearest)  # NaN sorts last
-    if all_covered and ordered[0] >= MIN_RANGE and ordered[-1] <= min(scan.range_max, MAX_RANGE):
+    if all_covered and ordered[0] >= MIN_RANGE and ordered[-1] < min(scan.range_max, MAX_RANGE):
         return nearest  # the usual case, at a fifth of the cost
     values = clean_ranges(scan)[candidates]
     usable = in_sector & ~np.isnan(values)

@@ -11,6 +11,8 @@ from srl_nav.sensing.lidar import Lidar
 from srl_nav.sensing.observation import Observation, observe
 from srl_nav.sensing.scan import MASKED, RawScan
 
+_LONGEST_SWEEP = 0.5, 0.2, 1.0  # m, m, rad
+
 
 class Sensors:
     """A frozen sensor shows nothing."""
@@ -36,8 +38,12 @@ class Sensors:
         stamp: float,
     ) -> Observation:
         self.fault = ""
+        if swept_from is not None and (np.abs(swept_from) > _LONGEST_SWEEP).any():  # the odometry was reset
+            swept_from = None
         if rgb is not NO_IMAGE and self._images.see(rgb, odom):
             rgb, self.fault = NO_IMAGE, "the camera is frozen, and counts as dark"
+        if self._lidar.robot.camera_upside_down and rgb.ndim == 3:
+            rgb = rgb[::-1, ::-1].copy()
         if self._scans.see(scan.ranges, odom):
             scan, self.fault = scan._replace(ranges=np.full(len(scan.ranges), MASKED)), "the lidar is frozen"
         return observe(rgb, self._lidar.cleaned(scan, odom), odom, swept_from, self._lidar.robot, stamp)

@@ -1,8 +1,9 @@
 """Joins scans, images and odometry by their header stamps, whatever order they arrive in."""
 
 import bisect
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from srl_nav.sensing.image import NO_IMAGE
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sensing.sensors import Sensors
+from srl_nav.sensing.sweep import sweep_time
 
 SECOND = 1_000_000_000  # stamps are in nanoseconds
 CLOCK_JUMP = 2 * SECOND  # a message further behind than this is not late: the clock was set back
+REPEATED = "late or repeated"
 _IMAGE_SKEW = 3 * SECOND // 10
-_ODOMETRY_GAP = SECOND
+_ODOMETRY_GAP, _OTHER_CLOCK = 2 * SECOND, 3600 * SECOND
 
 
 def is_late(stamp: int, newest: int | None) -> bool:
@@ -59,7 +62,9 @@ class _Stream:
 class Synchroniser:
     """Gives one observation for each scan, with the nearest image and the odometry at the scan's stamp."""
 
-    def __init__(self, robot: RobotParams, with_camera: bool) -> None:
+    def __init__(self, robot: RobotParams, with_camera: bool, offset: int = 0) -> None:
+        """`offset` takes a scan's stamp to the time of its first beam."""
+        self._sweep, self._offset, self._periods = robot.lidar_sweep, offset, deque[int](maxlen=9)
         self.sensors, self._with_camera = Sensors(robot), with_camera
         self._scans, self._images, self._odometry = _Stream(1000), _Stream(60), _Stream(2000)
         self._last: int | None = None
@@ -70,7 +75,9 @@ class Synchroniser:
 
     def add_scan(self, stamp: int, scan: RawScan) -> None:
         if stamp == self._last or is_late(stamp, self._last):
-            self.dropped["late or repeated"] += 1
+            self.dropped[REPEATED] += 1
+        elif stamp <= 0 and self._scans.stamps:
+            self.dropped["its stamp is 0"] += 1
         else:
             self._scans.add(stamp, scan)
 
@@ -87,17 +94,20 @@ class Synchroniser:
         """The observations that no later message could change or, with `flush`, all that are left."""
         while self._scans.stamps:
             stamp, scan = self._scans.stamps[0], self._scans.values[0]
-            waits = self._with_camera and not self.camera_is_silent and not self._images.reached(stamp)
-            settled = self._odometry.reached(stamp) and not waits
-            if not (settled or flush or self._scans.stamps[-1] - stamp > CLOCK_JUMP):
+            first, period = stamp + self._offset, median(self._periods or [0]) / SECOND
+            last = first + round(sweep_time(scan, self._sweep, period) * SECOND)
+            waits = self._with_camera and not self.camera_is_silent and not self._images.reached(first)
+            settled = self._odometry.reached(max(first, last)) and not waits
+            if not (settled or flush or self._scans.stamps[-1] - max(stamp, first) > CLOCK_JUMP):
                 return
             self._scans.drop(1)
+            self._periods.append(stamp - (self._last or stamp))
             try:
-                began = self._sweep_start(stamp, scan)
-                odom = self._odometry_at(stamp)
+                odom = self._odometry_at(first)
+                began = self._other_end(last) if last != first else None
                 swept_from = None if began is None else between(odom, began)
                 observation = self.sensors.observe(
-                    self._image_at(stamp), scan, odom, swept_from, stamp / SECOND
+                    self._image_at(first), scan, odom, swept_from, stamp / SECOND
                 )
             except InputError as error:
                 self.dropped[str(error)] += 1
@@ -105,10 +115,10 @@ class Synchroniser:
             self._last = stamp
             yield stamp, observation
 
-    def _sweep_start(self, stamp: int, scan: RawScan) -> list[float] | None:
+    def _other_end(self, stamp: int) -> list[float] | None:
         try:
-            return self._odometry_at(stamp - round(scan.duration * SECOND)) if scan.duration else None
-        except InputError:  # the first scan of a drive
+            return self._odometry_at(stamp)
+        except InputError:  # the first or the last scan of a drive
             return None
 
     def _image_at(self, stamp: int) -> np.ndarray:
@@ -125,7 +135,10 @@ class Synchroniser:
         if entries and entries[0][0] == stamp:
             return entries[0][1].tolist()
         if len(entries) < 2 or entries[0][0] > stamp or entries[1][0] - entries[0][0] > _ODOMETRY_GAP:
-            raise InputError("no odometry around it")
+            apart = entries and min(abs(entry[0] - stamp) for entry in entries) > _OTHER_CLOCK
+            raise InputError(
+                "its stamp is over an hour from the odometry's" if apart else "no odometry around it"
+            )
         (start, first), (end, second) = entries
         change = second - first
         change[2] = wrap(change[2])

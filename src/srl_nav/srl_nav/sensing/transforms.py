@@ -26,7 +26,7 @@ class Transforms:
 
     def mounting(self, frame: str, base: str = "") -> np.ndarray | None:
         """A frame as seen from `base` or, failing that, from a frame of a base's usual name."""
-        above, from_base = self._ancestors(frame), self._ancestors(base)
+        above, from_base = self.ancestors(frame), self.ancestors(base)
         if base and (shared := next((name for name in above if name in from_base), None)):
             return np.linalg.inv(from_base[shared]) @ above[shared]
         return next((above[name] for name in reversed(above) if name.rpartition("/")[2] in _BASES), None)
@@ -45,7 +45,22 @@ class Transforms:
         }
         return validate(RobotParams, robot.model_dump() | values, f"tf of {frame}")
 
-    def _ancestors(self, frame: str) -> dict[str, np.ndarray]:
+    def with_camera(self, robot: RobotParams, frame: str, base: str = "") -> RobotParams:
+        """An image's frame should look along z, with y down. Many look along x, with z up."""
+        if (mount := self.mounting(frame, base)) is None:
+            return robot
+        is_optical = abs(mount[2, 1]) > abs(mount[2, 2])
+        ahead, up = (mount[:, 2], -mount[2, 1]) if is_optical else (mount[:, 0], mount[2, 2])
+        values = {
+            "camera_x": round(mount[0, 3], 6),
+            "camera_y": round(mount[1, 3], 6),
+            "camera_z": round(mount[2, 3], 6) if mount[2, 3] > 0.01 else robot.camera_z,
+            "camera_yaw": round(math.atan2(ahead[1], ahead[0]), 6),
+            "camera_upside_down": bool(up < 0),
+        }
+        return validate(RobotParams, robot.model_dump() | values, f"tf of {frame}")
+
+    def ancestors(self, frame: str) -> dict[str, np.ndarray]:
         """The frame as seen from itself, and from each one above it."""
         frame = frame.lstrip("/")
         chain = {frame: np.eye(4)}

@@ -7,7 +7,9 @@ import numpy as np
 from srl_nav.params.sim import SimParams
 from srl_nav.sensing.scan import LDS01_RANGE, MIN_RANGE, RawScan
 
-_RANGES = {"lds01": (MIN_RANGE, LDS01_RANGE), "lds02": (0.16, 8.0), "lds03": (0.1, 12.0)}
+# The shortest and the longest range, and the largest error as a share. An LDS-03's is our guess.
+_LIDARS = {"lds01": (MIN_RANGE, LDS01_RANGE, 0.05), "lds02": (0.16, 8.0, 0.03), "lds03": (0.1, 12.0, 0.03)}
+_EXACT_WITHIN = 0.5  # m
 _DROPOUT_RUN = 0.1  # rad; a dark or shiny patch loses several neighbouring echoes
 
 
@@ -36,15 +38,13 @@ def as_reported(scan: RawScan, sim: SimParams, rng: np.random.Generator) -> RawS
         scan = scan._replace(ranges=np.where(lost[runs], np.float32(np.nan), scan.ranges))
     if sim.lidar == "ideal":
         return scan
-    shortest, longest = _RANGES[sim.lidar]
-    ranges = np.where((scan.ranges >= shortest) & (scan.ranges <= longest), scan.ranges, np.float32(0))
-    if sim.lidar == "lds01":
-        return scan._replace(ranges=ranges, range_max=LDS01_RANGE)
-    if sim.lidar == "lds03":
-        ranges = np.where(ranges > 0, ranges * rng.normal(1.0, 0.005, count), np.nan)
-        return scan._replace(ranges=ranges.astype(np.float32), range_min=shortest, range_max=100.0)
-    # Noise that grows with range, and 8% gaps.
-    ranges = ranges * rng.normal(1.0, 0.005, count)
-    ranges[rng.random(count) < 0.06] = np.nan
-    ranges[(np.arange(count) - rng.integers(count)) % count < rng.integers(10)] = 0.0
-    return scan._replace(ranges=ranges.astype(np.float32), range_min=0.0, range_max=100.0)
+    shortest, longest, most = _LIDARS[sim.lidar]
+    ranges = scan.ranges * (
+        1 + (scan.ranges > _EXACT_WITHIN) * np.clip(rng.normal(0.0, most / 3, count), -most, most)
+    )
+    ranges[~((scan.ranges >= shortest) & (scan.ranges <= longest))] = np.nan if sim.lidar == "lds03" else 0.0
+    if sim.lidar == "lds02":  # 8% gaps
+        ranges[rng.random(count) < 0.06] = np.nan
+        ranges[(np.arange(count) - rng.integers(count)) % count < rng.integers(10)] = 0.0
+    declared = {"lds01": (shortest, longest), "lds02": (0.0, 100.0), "lds03": (shortest, 100.0)}[sim.lidar]
+    return scan._replace(ranges=ranges.astype(np.float32), range_min=declared[0], range_max=declared[1])

@@ -92,12 +92,18 @@ class SimulatedRobot:
         return as_reported(scan, self._sim, self._rng)
 
     def image(self) -> np.ndarray:
+        return self._as_mounted(self._image())
+
+    def _image(self) -> np.ndarray:
         return self._render(self._pixel_noise[int(self._rng.random() * NOISE_OFFSETS) :])
+
+    def _as_mounted(self, image: np.ndarray) -> np.ndarray:
+        return image[::-1, ::-1].copy() if self._robot.camera_upside_down else image
 
     def observe(self, whole: bool = True) -> Observation:
         """The raw readings stay in `sensed`. Only the ground-truth baseline gets the true pose."""
-        image, scan = self.image(), self._scan()
-        self.sensed = image, in_lidar_axes(scan, self._robot)
+        image, scan = self._image(), self._scan()
+        self.sensed = self._as_mounted(image), in_lidar_axes(scan, self._robot)
         seen = observe(image, scan, self.odom, self.swept_from, self._robot if whole else None, self.time)
         if self._sees_true_pose:
             seen = seen._replace(true_pose=between(self._world.home, self.pose).astype(np.float32))
@@ -115,7 +121,10 @@ class SimulatedRobot:
         right = (velocity[0] + velocity[1] * half_axle) * right_gain * duration
         distance, turn = self._move((left + right) / 2, (right - left) / (2 * half_axle), duration)
         left, right = (distance - turn * half_axle) / left_gain, (distance + turn * half_axle) / right_gain
-        self.odom = follow_arc(*self.odom, (left + right) / 2, (right - left) / (2 * half_axle))
+        sensed = (
+            turn + sim.gyro_drift * duration if sim.heading == "gyro" else (right - left) / (2 * half_axle)
+        )
+        self.odom = follow_arc(*self.odom, (left + right) / 2, sensed)
         self.travelled += abs(distance)
         self.velocity = (0.0, 0.0) if self.crashed else velocity
 

@@ -82,9 +82,9 @@ class Simulator(SimulatedRobot):
     def _render(self, noise: np.ndarray) -> np.ndarray:
         robot, sim = self._robot, self._sim
         mount = (
-            *self._at(robot.camera_x, 0.0),
+            *self._at(*robot.camera[:2]),
             robot.camera_z,
-            self.pose[2] + sim.camera_yaw,
+            self.pose[2] + robot.camera_yaw + sim.camera_yaw,
             sim.camera_pitch,
         )
         lens = robot.camera_fov, self._height, self._width

@@ -34,6 +34,7 @@ class NavigationVectorEnv(VectorEnv):
             f"sim.{key}" for key, value in sim if key not in _SUPPORTED and value != getattr(SimParams(), key)
         ]
         unusual = [key for key in unusual if key != "sim.lidar_range" or sim.lidar_range < MAX_RANGE]
+        unusual += [f"robot.{key}" for key in ("camera_y", "camera_yaw") if getattr(self.params.robot, key)]
         unusual += [key for key in options.keys() - {"world", "params", "start", "goal"} if options[key]]
         if unusual or task.action_mode != "timed" or task.reward != "distance" or self.params.sees_true_pose:
             one.close()

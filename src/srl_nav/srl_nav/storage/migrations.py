@@ -23,6 +23,12 @@ _ADDED_IN_2 = {
     "robot.lidar_y": 0.0,
     "robot.lidar_yaw": 0.0,
     "robot.lidar_upside_down": False,
+    "robot.lidar_sweep": "auto",
+    "robot.camera_y": 0.0,
+    "robot.camera_yaw": 0.0,
+    "robot.camera_upside_down": False,
+    "sim.heading": "wheels",
+    "sim.gyro_drift": 0.001,
     "guard.delay": 0.15,
     "guard.braking": 1.5,
 }

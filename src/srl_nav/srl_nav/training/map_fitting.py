@@ -1,8 +1,6 @@
 """From a recorded drive to a map: calibrate the wheels, follow each stretch, and join them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,37 +8,18 @@ from srl_nav.errors import FitError, InputError
 from srl_nav.experience.drive import Drive
 from srl_nav.geometry.poses import are_near, between, compose, from_frame, state_to_pose, wrap
 from srl_nav.localization.localizer import Localizer
-from srl_nav.localization.placing import first_sure_pose
-from srl_nav.mapping.map import Map
 from srl_nav.mapping.odometry import fit_calibration, mounting_error
 from srl_nav.mapping.slam import Slam
 from srl_nav.params.schema import RobotParams
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import is_blind
+from srl_nav.training.joining import DriveFollower, Mapped
 from srl_nav.training.learners.base import Progress
 
 _MIN_ROWS = 20
 _CALIBRATION_ROWS, _TRIED_ROWS = 300, 3000
-_MISSES = 5
 _MOUNTING_ERROR = 0.09  # m or rad
-_CONSISTENT, _LEAST_USED = 0.7, 0.5
-
-
-class Mapped(NamedTuple):
-    map: Map
-    keyframes: list[Observation]
-    used: float  # the share of the drive that was placed
-    first: tuple[int, np.ndarray] | None  # the drive's first pose, as seen from a keyframe
-
-    def first_pose(self) -> np.ndarray:
-        if self.first is None:
-            raise FitError(
-                "home is the first bag's first pose, and that part of the drive cannot be joined to the rest"
-            )
-        return compose(self.map.poses[self.first[0]], self.first[1])
-
-    def seen_from(self, home: np.ndarray) -> "Mapped":
-        return self._replace(map=replace(self.map, poses=between(home, self.map.poses)))
+_CONSISTENT, _LEAST_USED = 0.6, 0.7
 
 
 def map_drive(
@@ -62,9 +41,8 @@ def map_drive(
         )
     stretches = drive.stretches()
     longest = max(from_home or range(len(stretches)), key=lambda number: len(stretches[number]))
-    follower = _Follower(
-        seen, Slam(robot.lidar, _calibration([seen[row] for row in stretches[longest]], robot)), progress
-    )
+    calibration = _calibration([seen[row] for row in stretches[longest]], robot)
+    follower = DriveFollower(drive._replace(observations=seen), Slam(robot.lidar, calibration), progress)
     for number in from_home or [longest]:
         follower.follow(stretches[number], np.zeros(3))
     follower.waiting += [
@@ -73,10 +51,8 @@ def map_drive(
     follower.join_waiting(localizers_in)
     mapped = follower.mapped()
     if mapped.used < _LEAST_USED:
-        raise FitError(
-            f"only {mapped.used:.0%} of the observations join up into one drive; the rest show another "
-            "place, or one that looks like several"
-        )
+        causes = "; ".join(mapped.left_out[:3]) or "most scans do not line up with the one before"
+        raise FitError(f"only {mapped.used:.0%} of the drive can be used: {causes}")
     return mapped
 
 
@@ -124,58 +100,19 @@ def _calibration(stretch: list[Observation], robot: RobotParams) -> np.ndarray:
             steps.append((between(earlier.odom, later.odom), between(pose, slam.pose)))
         fits.append(slam.fit)
     reported, measured = np.reshape(steps, (-1, 2, 3)).transpose(1, 0, 2)
+    gaps = np.linalg.norm(reported - measured, axis=1)
+    usual = gaps < 0.05 + 8 * np.median(
+        gaps
+    )  # a slip, or a reset of the odometry, says nothing of the wheels
+    reported, measured = reported[usual], measured[usual]
     calibration, (turned, ahead) = fit_calibration(reported, measured), mounting_error(reported, measured)
     if np.median(fits) < _CONSISTENT:
         raise FitError(
-            f"scans and odometry disagree: {np.median(fits):.0%} of echoes line up; does the lidar face "
-            "forward at robot.lidar_x, and is the room still?"
+            f"scans and odometry disagree: {np.median(fits):.0%} of echoes line up; is the room "
+            "still, and is the lidar mounted as tf, or else robot.lidar_*, says?"
         )
     if abs(turned) > _MOUNTING_ERROR or calibration.diagonal().min() < 0.5:
-        raise FitError("the scans do not move as the wheels say; the lidar must face forward, and be upright")
+        raise FitError("the scans do not move with the wheels; record tf_static, or set robot.lidar_*")
     if abs(ahead) > _MOUNTING_ERROR:
         raise FitError(f"the lidar seems to be at x = {robot.lidar_x + ahead:.2f} m; set robot.lidar_x")
     return calibration
-
-
-class _Follower:
-    def __init__(self, seen: list[Observation], slam: Slam, progress: Progress) -> None:
-        self._seen, self._slam, self._progress = seen, slam, progress
-        self._placed = np.zeros(len(seen), bool)
-        self._first: tuple[int, np.ndarray] | None = None
-        self.waiting: list[np.ndarray] = []  # stretches whose start is unknown
-
-    def follow(self, rows: np.ndarray, start: np.ndarray) -> None:
-        """Place rows until the scans stop fitting, as they do when the robot is picked up and moved."""
-        slam, misses = self._slam, 0
-        slam.start(start)
-        for index, row in enumerate(rows):
-            self._placed[row] = slam.add(self._seen[row])
-            misses = 0 if self._placed[row] else misses + 1
-            if misses == _MISSES:
-                self.waiting.append(np.sort(rows[index - misses + 1 :]))
-                return
-            if row == 0 and self._placed[row]:
-                self._first = len(slam.keyframes) - 1, between(slam.graph.poses[-1], slam.pose)
-            if row % 50 == 0:
-                self._progress("Mapping", float(self._placed.mean()))
-
-    def join_waiting(self, localizers_in: Callable[[Mapped], Callable[[], Localizer]]) -> None:
-        """Each stretch that joins shows more of the place, which may let another join."""
-        placed = 0
-        while self.waiting and self._placed.sum() > placed:
-            placed, new_localizer = self._placed.sum(), localizers_in(self.mapped())
-            stretches, self.waiting = self.waiting, []
-            for rows in stretches:
-                if found := first_sure_pose(new_localizer(), [self._seen[row] for row in rows]):
-                    self.follow(rows[found[0] :: -1], found[1])
-                    self.follow(rows[found[0] + 1 :], compose(found[1], self._step_after(rows, found[0])))
-                else:
-                    self.waiting.append(rows)
-
-    def mapped(self) -> Mapped:
-        return Mapped(
-            self._slam.finish(), list(self._slam.keyframes), float(self._placed.mean()), self._first
-        )
-
-    def _step_after(self, rows: np.ndarray, index: int) -> np.ndarray:
-        return between(self._seen[rows[index]].odom, self._seen[rows[min(index + 1, len(rows) - 1)]].odom)

@@ -79,7 +79,7 @@ def test_a_useless_camera_never_makes_it_sure_and_it_says_why(default_run, monke
     if fault == "frozen":
         view, rng = Simulator(SMALL, params).image() // 2, np.random.default_rng(0)
         monkeypatch.setattr(
-            Simulator, "image", lambda robot: view + rng.integers(3, size=view.shape, dtype=np.uint8)
+            Simulator, "_render", lambda *_: view + rng.integers(3, size=view.shape, dtype=np.uint8)
         )
     recipe = recipe_for(params)
     for trial in recipe.trials(recipe.agent(type(model)(params, model.arrays)), SMALL, 4):

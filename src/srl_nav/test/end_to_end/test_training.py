@@ -19,7 +19,7 @@ from srl_nav.storage.run_folder import Run
 
 
 def test_a_small_task_is_really_learned(tmp_path):
-    settings = {"representation.method": "ground_truth", "practice.enabled": False, "training.steps": 3000}
+    settings = {"representation.method": "ground_truth", "practice.enabled": False, "training.steps": 4500}
     params = load_params(overrides=settings | {"task.goal": "fixed", "training.check_episodes": 0})
     world = load_world("small", 0.24)
     untrained = score(StateAgent.blank(params), world, params, 50)["success"]

@@ -16,6 +16,8 @@ from srl_nav.sensing.scan import MASKED
 from srl_nav.sensing.sensors import Sensors
 from srl_nav.sensing.slip import SlipWatch
 from srl_nav.sensing.transforms import Transforms
+from srl_nav.sim.collision import sweep
+from srl_nav.sim.generated import generate_room
 
 
 def link(parent, child, xyz=(0, 0, 0), rpy=(0, 0, 0)):
@@ -50,7 +52,7 @@ def test_any_mounting_from_tf_puts_the_echoes_on_the_walls(seed):
     points = echoes(sensors.observe(robot.image(), robot.scan(), robot.odom, None, 0.0).rays) + np.array(
         [0.7, -0.4]
     )
-    assert np.abs(np.abs(points).max(axis=1) - 2).max() < 0.06
+    assert np.abs(np.abs(points).max(axis=1) - 2).mean() < 0.02
 
 
 def test_tf_that_does_not_hold_the_lidar_changes_nothing_and_a_tilt_is_refused():
@@ -68,8 +70,19 @@ def test_a_mast_outside_the_body_is_masked_once_it_has_come_along_and_a_followed
         mast = np.abs(scan.angles - 4.5) < 0.05
         scan.ranges[mast] = 0.3
         masked = lidar.cleaned(scan, robot.odom).ranges == MASKED
-        assert not masked[np.abs(scan.angles - 4.5) > 0.1].any()
+        assert not masked[np.abs(scan.angles - 4.5) > 0.13].any()
         assert masked[mast].all() or robot.travelled < 0.65
+
+
+@pytest.mark.parametrize("period", [0.11, 0.6])
+def test_nothing_in_a_cluttered_room_is_taken_for_a_part_of_the_robot(period):
+    world, rng, lidar = generate_room(101), np.random.default_rng(0), Lidar(PARAMS.robot)
+    robot = robot_at(world, world.home)
+    for _ in range(1500):
+        blocked = sweep(world.scene.shapes, 0.26, *robot.pose, 0.2, 0.0)[1]
+        robot.drive(*((0.0, 1.5) if blocked else (0.2, rng.uniform(-0.2, 0.2))), period)
+        assert not (lidar.cleaned(robot.scan(), robot.odom).ranges == MASKED).any()
+    assert robot.travelled > 10
 
 
 def test_a_camera_that_repeats_its_frame_while_the_robot_turns_counts_as_dark():

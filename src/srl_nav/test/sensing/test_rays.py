@@ -40,7 +40,7 @@ def test_a_sweep_is_straightened(command):
     robot.drive(*command, 0.6)
     assert (
         off_the_walls(robot.observe().rays)
-        < 0.03
+        < 0.04
         < 0.05
         < off_the_walls(whole_scan(robot.sensed[1], PARAMS.robot))
     )

@@ -113,3 +113,10 @@ def test_no_action_is_too_fast_for_a_wheel(name):
             max(map(params.robot.faster_wheel, params.task.speeds, params.task.turn_rates))
             <= params.robot.max_speed
         )
+
+
+def test_a_gyro_s_heading_drifts_with_time_and_ignores_the_wheels():
+    robot = robot_with(heading="gyro", gyro_drift=0.01, wheel_mismatch=0.1)
+    robot.drive(0.1, 0.0, 3.0)
+    assert robot.odom[2] == pytest.approx(robot.pose[2] + 0.03)
+    assert robot.pose[2] > 0.05

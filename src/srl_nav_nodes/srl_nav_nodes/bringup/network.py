@@ -8,22 +8,28 @@ from srl_nav.errors import InputError
 from srl_nav.storage.keys import keystore
 from srl_nav_nodes.bringup.launching import is_true
 
-# ROS_LOCALHOST_ONLY would also hide the graph from the user's other terminals, and force shared memory.
-_LOOPBACK = """<?xml version="1.0" encoding="UTF-8"?>
+# It announces itself on loopback alone, and ignores other machines. With ROS_LOCALHOST_ONLY, or a list of
+# allowed interfaces, Humble's Fast DDS would hide the graph from the user's other terminals too.
+_HERE = "<locator><udpv4><address>127.0.0.1</address></udpv4></locator>"
+_LOOPBACK = f"""<?xml version="1.0" encoding="UTF-8"?>
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors><transport_descriptor>
-    <transport_id>loopback</transport_id>
+    <transport_id>udp</transport_id>
     <type>UDPv4</type>
     <receiveBufferSize>4194304</receiveBufferSize>
     <maxInitialPeersRange>40</maxInitialPeersRange>
-    <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
   </transport_descriptor></transport_descriptors>
   <participant profile_name="srl_nav" is_default_profile="true"><rtps>
-    <userTransports><transport_id>loopback</transport_id></userTransports>
+    <userTransports><transport_id>udp</transport_id></userTransports>
     <useBuiltinTransports>false</useBuiltinTransports>
-    <builtin><initialPeersList>
-      <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
-    </initialPeersList></builtin>
+    <defaultUnicastLocatorList>{_HERE}</defaultUnicastLocatorList>
+    <builtin>
+      <discovery_config>
+        <ignoreParticipantFlags>FILTER_DIFFERENT_HOST</ignoreParticipantFlags>
+      </discovery_config>
+      <metatrafficUnicastLocatorList>{_HERE}</metatrafficUnicastLocatorList>
+      <initialPeersList>{_HERE}</initialPeersList>
+    </builtin>
   </rtps></participant>
 </profiles>
 """

@@ -1,6 +1,7 @@
 """Transforms: publishing ours, and reading where the robot's lidar is."""
 
 import math
+import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -8,6 +9,7 @@ import numpy as np
 from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 from tf2_msgs.msg import TFMessage
 
+from srl_nav.errors import InputError
 from srl_nav.geometry.poses import between, compose
 from srl_nav.params.schema import RobotParams
 from srl_nav.sensing.synchroniser import SECOND
@@ -70,6 +72,7 @@ class Mounting:
         self._robot, self._prefix = robot, f"{node.get_namespace()}/".lstrip("/")
         self._own, self._shared = Transforms(), Transforms()
         self._known: tuple[tuple[str, str], RobotParams] | None = None
+        self._asked_at = 0.0
         node.subscribe(TFMessage, "tf_static", partial(self._hear, self._own), qos.STATIC, always=True)
         if self._prefix:
             node.subscribe(
@@ -77,6 +80,12 @@ class Mounting:
             )
 
     def robot(self, frame: str, base: str = "") -> RobotParams:
+        """Of two lidars on one topic, the second is refused."""
+        if self._known and frame != self._known[0][0] and time.monotonic() - self._asked_at < 1.0:
+            raise InputError(
+                f"scan has two lidars, in the frames {self._known[0][0]} and {frame}; the first is used"
+            )
+        self._asked_at = time.monotonic()
         if self._known is None or self._known[0] != (frame, base):
             # An LDS-03's driver leaves the namespace out of its frame.
             robot = self._shared.with_lidar(

@@ -65,8 +65,8 @@ class Guard(Job):
         self._watchdog.close()
 
     def _on_scan(self, scan: LaserScan) -> None:
-        self._scan_stamp = stamp_of(scan)
         self._guard.mount(self._mounting.robot(scan.header.frame_id))
+        self._scan_stamp = stamp_of(scan)
         age = (self.node.get_clock().now().nanoseconds - self._scan_stamp) / SECOND
         self._guard.see(
             raw_scan(scan), self._scan_stamp / SECOND, time.monotonic(), age * (age < _OTHER_CLOCK)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from srl_nav.analysis.figures import draw_paths
+from srl_nav.analysis.map_picture import map_figure
 from srl_nav.analysis.plan import draw_plan
 from srl_nav.analysis.report.analysis import Analysis
 from srl_nav.geometry.poses import from_frame
@@ -37,17 +38,7 @@ def room_panels(analysis: Analysis) -> Figure | None:
 
 
 def own_map(analysis: Analysis) -> Figure | None:
-    if not (place := analysis.map):
-        return None
-    figure = Figure(figsize=(7, 6), layout="constrained")
-    axes, corners = figure.subplots(), place.grid.centre(np.array([(0, 0), place.grid.shape]) - 0.5)
-    axes.imshow(place.known.T, cmap="gray", vmin=-4, vmax=1, origin="lower", extent=tuple(corners.T.ravel()))
-    axes.plot(*place.surfaces.points.T, ".", color="black", markersize=1.5)
-    axes.plot(*place.poses.T[:2], ".", markersize=2, label="keyframe")
-    axes.plot(0, 0, "r^", label="home")
-    axes.set(aspect="equal", xlabel="x (m)", ylabel="y (m)")
-    figure.legend(loc="outside lower center", ncols=2)
-    return figure
+    return map_figure(analysis.map) if analysis.map else None
 
 
 def _coverage(visited: np.ndarray, axes: Axes) -> None:

@@ -88,7 +88,7 @@ class MappingLearner(Learner):
         self._gave_up = bool(state.get("gave_up", False))
         self._model = Model(self.params, under("model", state)) if self.ready else None
         if experience := under("drive", state):
-            self._observations, stretch = Drive.from_arrays(experience)
+            self._observations, stretch, *_ = Drive.from_arrays(experience)
             self._stretch, self._from_home = stretch.tolist(), experience["from_home"].tolist()
 
     def _append(self, observation: Observation) -> None:
