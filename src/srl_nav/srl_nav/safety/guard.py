@@ -20,7 +20,7 @@ _CLOCK_SLACK = 0.3  # s; a lidar may stamp a scan with the start of its sweep
 _CLOCK_JUMP = 2.0
 _JOYSTICK_HOLD = 1.0  # s for which the joystick keeps the robot after its last message
 _SLOWDOWNS = (1.0, 0.5, 0.25)
-_SWEEP_TIME = 0.2  # s, for a lidar that does not say
+_SWEEP_TIME = 0.2  # s, for a lidar that does not say, or says a tenth of the truth as an LDS-01 does
 _DRIFT, _LATEST = 0.001, 0.8  # s by which the scans' clock may fall behind ours with each scan, and in all
 _STUCK_AFTER, _LET_GO = SLIP_LIMIT + 2.0, 1.0  # s; for drivers that do not give up by themselves
 
@@ -75,7 +75,8 @@ class CommandGuard:
         self._clock_offset = min(max(self._clock_offset + _DRIFT, now - stamp - _LATEST), now - stamp)
         lateness = now - stamp - self._clock_offset
         self._reckoning.move(*self._sent, now)
-        oldest = now - max(age, lateness) - (scan.duration or _SWEEP_TIME) - self._lag
+        sweep = scan.duration if scan.duration > _SWEEP_TIME / 4 else _SWEEP_TIME
+        oldest = now - max(age, lateness) - sweep - self._lag
         poses = self._reckoning.at(np.linspace(oldest, now, 5))
         if self._freeze.see(scan.ranges, poses[0]) or (self._freeze.is_repeat and is_noisy(scan.ranges)):
             return

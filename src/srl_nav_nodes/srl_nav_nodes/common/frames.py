@@ -40,7 +40,7 @@ def home_link(
 
 
 def body_links(robot: RobotParams) -> TFMessage:
-    lidar, camera = (*robot.lidar, robot.lidar_yaw), (robot.camera_x, 0.0, -math.pi / 2)
+    lidar, camera = (*robot.lidar, robot.lidar_yaw), (*robot.camera[:2], robot.camera_yaw - math.pi / 2)
     links = [
         link(0, BASE_FRAME, "base_link", (0, 0, 0), _LINK_HEIGHT),
         link(
