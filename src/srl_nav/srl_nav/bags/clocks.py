@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from srl_nav.bags.timing import LARGEST_OFFSET
 from srl_nav.errors import InputError
 from srl_nav.sensing.synchroniser import SECOND
 
@@ -22,8 +21,13 @@ class Clock(NamedTuple):
         return value + self.shift if value > 0 or not self.shift else 0
 
 
-def common_clocks(topics: dict[str, Times]) -> tuple[dict[str, Clock], list[str]]:
-    """Each topic's clock, and what was done. The first topic with stamps of its own sets the time."""
+def common_clocks(
+    topics: dict[str, Times], tolerances: dict[str, float]
+) -> tuple[dict[str, Clock], list[str]]:
+    """Each topic's clock, and what was done. The first topic with stamps of its own sets the time.
+
+    A topic may arrive later than the others by its tolerance, in seconds, and still be on their clock.
+    """
     arrays = {name: np.array(times, np.int64).reshape(-1, 2).T for name, times in topics.items()}
     stamped = [name for name, (_, stamps) in arrays.items() if _ticks(stamps)]
     clocks, notes = {}, []
@@ -40,7 +44,7 @@ def common_clocks(topics: dict[str, Times]) -> tuple[dict[str, Clock], list[str]
                 raise InputError(
                     f"{name}'s stamps are {_said(gap)} {stamped[0]}'s, with no receive times to mend that"
                 )
-        elif abs(shift) > LARGEST_OFFSET * SECOND / 2:
+        elif abs(shift) > tolerances[name] * SECOND:
             clocks[name] = Clock(False, shift)
             notes.append(f"{name}'s stamps are {_said(shift)} {stamped[0]}'s, and are moved to match")
         else:
@@ -58,8 +62,8 @@ def _gap(leader: np.ndarray, received: np.ndarray, stamps: np.ndarray) -> int | 
         return None
     nearest = np.searchsorted(leader[0], received).clip(0, leader.shape[1] - 1)
     between = received - leader[0, nearest]
-    gaps = (leader[1, nearest] + between - stamps)[np.abs(between) < 2 * SECOND]
-    return int(np.sort(gaps)[len(gaps) // 2]) if len(gaps) else None
+    gaps = (leader[1, nearest] + between - stamps)[np.abs(between) < np.abs(between).min() + SECOND]
+    return int(np.sort(gaps)[len(gaps) // 2])
 
 
 def _said(gap: int) -> str:

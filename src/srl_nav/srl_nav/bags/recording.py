@@ -12,7 +12,7 @@ import numpy as np
 from srl_nav.bags.bag import Bag
 from srl_nav.bags.clocks import common_clocks
 from srl_nav.bags.odometry import Reading, odometry_link, readings
-from srl_nav.bags.timing import find_timing
+from srl_nav.bags.timing import LARGEST_OFFSET, find_timing
 from srl_nav.bags.topics import SensorTopics, Topic, topics_of
 from srl_nav.bags.types import TRANSFORMS
 from srl_nav.errors import InputError
@@ -24,6 +24,7 @@ from srl_nav.sensing.synchroniser import CLOCK_JUMP, SECOND, Synchroniser
 from srl_nav.sensing.transforms import Transforms
 
 _SCANS, _READINGS, _IMAGES, _TRANSFORMS = 1500, 8000, 20, 300  # that are surveyed
+_LATE_IMAGES = 30.0  # s; a recorder across Wi-Fi can fall far behind a camera
 _LONGEST_PERIOD = 2 * SECOND  # a longer pause is a gap, and does not count towards a topic's rate
 
 
@@ -40,10 +41,10 @@ class Recording:
         self._link = odometry_link(bag, topics.odom, tree, self._frame)
         odometry = list(islice(readings(bag, topics.odom, self._link), _READINGS))
         times = {topics.scan.name: _times(scans), topics.odom.name: [each[:2] for each in odometry]}
+        times |= {topics.image.name: _times(images)} if topics.image else {}
+        tolerances = dict.fromkeys(times, _LATE_IMAGES) | {topics.odom.name: LARGEST_OFFSET / 2}
         try:
-            self._clocks, notes = common_clocks(
-                times | ({topics.image.name: _times(images)} if topics.image else {})
-            )
+            self._clocks, notes = common_clocks(times, tolerances)
             self.robot = tree.with_lidar(robot, self._frame, self._link[1])
             self.robot = (
                 tree.with_camera(self.robot, images[0][1].header.frame_id, self._link[1])

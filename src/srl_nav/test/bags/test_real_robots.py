@@ -1,7 +1,11 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
-from recorded import ROOM, SECOND, record, tour
+from recorded import EPOCH, ROOM, SECOND, record, tour
 
+from srl_nav.bags.clocks import Clock, common_clocks
 from srl_nav.errors import FitError, InputError
 from srl_nav.geometry.poses import between, compose, from_frame, state_to_pose
 from srl_nav.recipes import agent_of
@@ -137,6 +141,23 @@ def test_of_two_lidars_on_one_topic_the_first_is_used(fit, tmp_path):
         for each in ((stamp, scan), (stamp + 1001, scan._replace(angle_min=2.0)))
     ]
     assert "base_scan and rear" in fit(record(tmp_path / "bag", odometry, both, alter))
+
+
+def test_a_camera_that_starts_late_and_arrives_late_keeps_its_stamps():
+    scans = [(EPOCH + tick * SECOND,) * 2 for tick in range(50)]
+    images = [(EPOCH + (tick + 3) * SECOND, EPOCH + tick * SECOND) for tick in range(900, 920)]
+    assert common_clocks({"scan": scans, "image": images}, {"scan": 30, "image": 30}) == (
+        {"scan": Clock(), "image": Clock()},
+        [],
+    )
+
+
+def test_a_ros_1_bag_gives_its_mounting_and_its_odometry_from_tf(fit, tmp_path):
+    bag = record(tmp_path / "bag", *tour(lidar_yaw=3.14), in_tf=True, lidar_yaw=3.14)
+    subprocess.run(
+        [sys.executable, "-m", "rosbags.convert", "--src", bag, "--dst", tmp_path / "old.bag"], check=True
+    )
+    fit(tmp_path / "old.bag")
 
 
 def test_two_publishers_of_odometry_are_named(fit, tmp_path):
