@@ -121,7 +121,7 @@ class Mrpt:
             "MetricMap_occupancyGrid_00_likelihoodOpts": _FIELD | {"LF_decimation": 10, "LF_stdHit": 0.3},
         }
         self._run("pf-localization", sections)
-        particles = np.loadtxt(max(self._folder.glob("pf_*/particles/particles_0*[0-9].txt")))
+        particles = np.loadtxt(max(self._folder.glob("pf_*/particles/particles_0*[0-9].txt")), comments="%")
         return np.average(particles[:, :2], axis=0, weights=np.exp(particles[:, 3] - particles[:, 3].max()))
 
     def _run(self, program: str, sections: Sections) -> float:

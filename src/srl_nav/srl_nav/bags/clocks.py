@@ -1,6 +1,6 @@
 """Puts a bag's topics on one clock, with the recorder's receive times as the go-between."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ class Clock(NamedTuple):
 
 
 def common_clocks(
-    topics: dict[str, Times], tolerances: dict[str, float]
+    topics: Mapping[str, Times], tolerances: dict[str, float]
 ) -> tuple[dict[str, Clock], list[str]]:
     """Each topic's clock, and what was done. The first topic with stamps of its own sets the time.
 
