@@ -144,7 +144,7 @@ def test_what_vanishes_under_the_least_range_blocks_until_the_beams_pass_again()
 
     assert after(scan(), [0.0]) == (0.1, 0.0)
     assert after(hidden, np.arange(0.2, 100, 0.2)) == STOP
-    assert after(scan(), [100.2]) == (0.1, 0.0)
+    assert after(scan(), [100.2, 100.4, 100.6]) == (0.1, 0.0)
 
 
 def test_a_speck_beside_the_lidar_stops_nothing():
