@@ -94,7 +94,7 @@ class Mrpt:
             "map_file": simplemap,
             "rawlog_file": rawlog,
             "logOutput_dir": "pf",
-            "particles_count": 100_000,
+            "particles_count": 40_000,
         }
         run |= {
             f"init_PDF_{end}_{axis}": bounds[i, j]
@@ -104,7 +104,7 @@ class Mrpt:
         sampling = {"KLD_binSize_PHI_deg": 10, "KLD_binSize_XY": 0.1, "KLD_delta": 0.01, "KLD_epsilon": 0.01}
         sections = {
             "LocalizationExperiment": run | {"init_PDF_mode": 0, "3DSceneFrequency": steps},
-            "KLD_options": sampling | {"KLD_maxSampleSize": 100_000, "KLD_minSampleSize": 500},
+            "KLD_options": sampling | {"KLD_maxSampleSize": 40_000, "KLD_minSampleSize": 500},
             "PF_options": {
                 "PF_algorithm": 0,
                 "resamplingMethod": 0,

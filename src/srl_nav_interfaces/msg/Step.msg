@@ -16,3 +16,5 @@ builtin_interfaces/Time placed_at
 float32[2] goal
 # The model whose encoder and Q-network serve this step.
 string model_id
+# While idle: the policy is to send a stop, whose echo shows that commands reach the guard.
+bool probe

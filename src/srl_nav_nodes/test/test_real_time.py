@@ -3,9 +3,11 @@
 import math
 import signal
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
+from ament_index_python.packages import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, Pose, PoseStamped, PoseWithCovarianceStamped, Twist
 from graph import NODES, Graph
@@ -171,6 +173,19 @@ def test_a_killed_node_stops_the_robot_is_named_and_rejoins(live, victim):
     live.start(victim)
     live.wait_active()
     drive_across(live, to_the_end=True)
+
+
+def test_no_goal_is_taken_while_commands_cannot_reach_the_guard(live):
+    assert live.interrupt("policy") == {"policy": 0}
+    program = Path(get_package_prefix("srl_nav_nodes"), "lib", "srl_nav_nodes", "policy")
+    live.spawn(
+        "policy", [program], "--params-file", live.folder / "policy.yaml", "-r", "cmd_vel_raw:=nowhere"
+    )
+    live.wait_active()
+    live.wait(lambda: "do not reach" in live.call(SetGoal, "set_goal", goal=Point()).message, "a refusal", 20)
+    live.interrupt("policy")
+    live.start("policy")
+    live.wait_active()
 
 
 def test_the_robot_drives_on_when_the_learner_is_killed(live):

@@ -83,6 +83,8 @@ class Policy(ModelJob):
         self._heard_at = time.monotonic()
         if step.mode == Step.IDLE:
             self.stop()
+            if step.probe and self._states:
+                self._commands.publish(TwistStamped(header=self._states[-1].header))
             return
         known = self._action and self._action.step == step.step and stamp_of(self._action) >= stamp_of(step)
         self._step = step

@@ -42,6 +42,7 @@ class Supervisor(Job):
         self._truths: deque[GroundTruth] = deque(maxlen=20)
         self._open: tuple[OpenStep, Moment, int] | None = None  # with its start and its episode
         self._model_id = self._paused_for = ""
+        self._is_linked = settings.lockstep  # discovery can take seconds, above all with keys
         self._announced: Model | None = None
         self._announced_at = self._sent_at = self._moment_at = self._echo_at = 0.0
         self._steps = node.publisher(Step, "step", qos.RELIABLE)
@@ -117,7 +118,7 @@ class Supervisor(Job):
 
     def _on_executed(self, executed: TwistStamped) -> None:
         self._end_if_broken_off()
-        self._echo_at = time.monotonic()
+        self._echo_at, self._is_linked = time.monotonic(), True
         if self._open:
             self._open[0].note_executed(stamp_of(executed), command_in(executed.twist))
             self._advance()
@@ -139,7 +140,9 @@ class Supervisor(Job):
             if name != "learner" and self._peers.was_heard(name) and not self._peers.is_active(name)
         ]
         away += ["manager"] * self._is_paused()
-        return self._hindrance(self._moment_at) or (f"{away[0]} is not running" if away else "")
+        causes = [self._hindrance(self._moment_at), *(f"{name} is not running" for name in away)]
+        causes += ["commands do not reach the guard yet"] * (not self._is_linked)
+        return next(filter(None, causes), "")
 
     def _end_if_broken_off(self) -> None:
         """So that the robot does not set off by itself when a link, a node or the operator lets go."""
@@ -209,6 +212,7 @@ class Supervisor(Job):
         if self._open and not self._is_paused():
             step.header, step.mode, step.episode = header(self._open[0].stamp), mission.mode, mission.episode
             step.goal = mission.goal.astype(np.float32)
+        step.probe = not self._is_linked
         self._steps.publish(step)
         self._sent_at = time.monotonic()
 
@@ -220,6 +224,8 @@ class Supervisor(Job):
     def _on_heartbeat(self, beat: Heartbeat) -> None:
         restarted, known = self._peers[beat.node].instance != beat.instance, self._peers.was_heard(beat.node)
         self._peers.hear(beat)
+        if beat.node in ("guard", "policy") and (restarted or not self._peers.is_active(beat.node)):
+            self._is_linked = self.settings.lockstep
         if self._peers.rival:
             self._end_if_broken_off()
             return
