@@ -10,6 +10,7 @@ from srl_nav.mapping.pose_graph import PoseGraph
 from srl_nav.mapping.scan_matching import THROUGH, explain, match_scan, thinned
 from srl_nav.mapping.submap import Submap, overlap
 from srl_nav.mapping.wide_search import best_pose
+from srl_nav.sensing.scan import BEAM_DIRECTIONS
 
 _EVERY, _NEIGHBOURS, _VIEWS = 5, 24, 26  # keyframes
 _NEAR, _AROUND = 2.5, 5.0  # m to the old keyframe, and of the drive on each side of it
@@ -112,3 +113,11 @@ class LoopCloser:
             return False
         expected = compose(earlier[1], between(poses[earlier[0]], poses[key]))
         return bool((np.abs(between(expected, pose)) < (0.25, 0.25, 0.08)).all())
+
+
+def warm_up_loop_closure(lidar: tuple[float, float]) -> None:
+    """Compiling at the first loop would hold a driving robot up for seconds."""
+    points = BEAM_DIRECTIONS.copy()
+    submap = Submap(np.zeros((1, 3)), [points])
+    best_pose(submap.surfaces, submap.beams, points, np.zeros(3), 0.5, 0.1)
+    explain(submap.surfaces, thinned(points), np.zeros(3), lidar)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from srl_nav.geometry.poses import from_frame, wrap
+from srl_nav.mapping.loop_closure import warm_up_loop_closure
 from srl_nav.mapping.map import seen_cells
 from srl_nav.mapping.occupancy import CELL, FROM_NEARBY, OccupancyGrid
 from srl_nav.mapping.scan_matching import thinned
@@ -63,8 +64,9 @@ class Explorer:
     def warm_up(self) -> None:
         """On an explorer that is then thrown away."""
         for _ in range(2):
-            self.step(PLACEHOLDER)
+            self.step(PLACEHOLDER._replace(true_pose=None))
         self._plan(self._slam.pose)
+        warm_up_loop_closure(self._params.robot.lidar)
         warm_up_driving(self._params, self._follower)
 
     def step(self, observation: Observation) -> Decision:

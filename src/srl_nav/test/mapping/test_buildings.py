@@ -1,4 +1,7 @@
 import math
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -95,3 +98,23 @@ def test_the_operator_leaves_no_wall_and_a_thin_leg_stays():
     surface = from_frame(world.home, mapped(world, [(4.0, 0.0)], alter=with_operator)[0].surfaces.points)
     assert np.count_nonzero(np.abs(clearances(world.scene.shapes, surface)) > 0.25) < 5
     assert np.hypot(*(surface - (0.0, 1.3)).T).min() < 0.1
+
+
+def test_a_warmed_up_explorer_compiles_nothing_while_it_drives():
+    script = """
+import sys
+from drives import PARAMS, Explorer, explore
+from srl_nav.sim.homes import generate_home
+
+def compiled():
+    ours = [each for name, each in sys.modules.items() if name.startswith("srl_nav") and ".sim" not in name]
+    kernels = [each for module in ours for each in vars(module).values() if hasattr(each, "py_func")]
+    return {(each.__name__, len(each.signatures)) for each in kernels}
+
+world = generate_home(103)
+Explorer(PARAMS, False).warm_up()
+before = compiled()
+explore(world)
+assert compiled() == before, compiled() - before
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[1], check=True)
