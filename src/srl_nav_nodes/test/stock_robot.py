@@ -87,12 +87,12 @@ class StockRobot:
             self.note()
 
     def send_scan(self):
-        stamp = self.catch_up()
-        if self.lidar_works:
+        stamp, works = self.catch_up(), self.lidar_works  # a signal may change it at any moment
+        if works:
             self.scans.publish(scan_message(stamp, self.robot.scan()))
         elif self.lidar_worked:
             print("missed a scan at", self.driven_to, flush=True)
-        self.lidar_worked = self.lidar_works
+        self.lidar_worked = works
 
     def send_image(self):
         stamp = self.catch_up()
