@@ -8,6 +8,8 @@ import multiprocessing
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +47,9 @@ SUITES = {
     "changes": tuple(CHANGES),
     "kidnapping": HOMES,
 }
-TRIPS, KIDNAPPINGS = 100, 20
+TRIPS, KIDNAPPINGS = 30, 20
+Suites = dict[str, tuple[str, ...]]
+Measure = Callable[[str, str, str], dict[str, Any]]
 
 
 def world_named(name: str) -> World:
@@ -59,11 +63,11 @@ def world_named(name: str) -> World:
     return variant(name) or load_world(name, 0.24)
 
 
-def trained(recipe: str, name: str) -> Run:
+def trained(recipe: str, name: str, world: World | None = None) -> Run:
     out = Path(sys.argv[2], f"{recipe}-{name}")
     if not (out / "run.json").exists():
         began = time.process_time()
-        run = loop.train(world_named(name), recipe_for(load_params(recipe, overrides=ROBOT)), out)
+        run = loop.train(world or world_named(name), recipe_for(load_params(recipe, overrides=ROBOT)), out)
         run.note(cpu_seconds=round(time.process_time() - began))
     return Run.open(out)
 
@@ -148,22 +152,26 @@ def kidnappings(agent: Any, world: World) -> dict[str, Any]:
 def measure(suite: str, name: str, recipe: str) -> dict[str, Any]:
     trained_in, driven_in, settings = CHANGES[name] if suite == "changes" else (name, name, {})
     run, world = trained(recipe, trained_in), world_named(driven_in)
-    agent, row = agent_of(run.load_model()), {"name": name, "recipe": recipe}
+    agent = agent_of(run.load_model())
     if suite == "kidnapping":
-        return row | kidnappings(agent, world)
+        return kidnappings(agent, world)
     params = override(agent.params, {key: value for key, value in settings.items() if key != "frozen"})
     trials, by_network = trips(agent, world, params, "frozen" in settings)
-    row |= figures(trials, world, params.sim.scan_period) | {"by_network": by_network}
+    row = figures(trials, world, params.sim.scan_period) | {"by_network": by_network}
     return row if suite == "changes" else row | exploring(run, agent, world)
 
 
-def measure_recipe(recipe: str) -> None:
+def measure_recipe(suites: Suites, measure: Measure, recipe: str) -> None:
     for suite in sys.argv[3:]:
-        for name in SUITES[suite]:
+        for name in suites[suite]:
             if not any((row["name"], row["recipe"]) == (name, recipe) for row in read_results(suite)):
-                keep(suite, **measure(suite, name, recipe))
+                keep(suite, name=name, recipe=recipe, **measure(suite, name, recipe))
+
+
+def measure_all(suites: Suites, measure: Measure) -> None:
+    with multiprocessing.get_context("spawn").Pool(2) as pool:
+        pool.map(partial(measure_recipe, suites, measure), ["default", "classical"])
 
 
 if __name__ == "__main__":
-    with multiprocessing.get_context("spawn").Pool(2) as pool:
-        pool.map(measure_recipe, ["default", "classical"])
+    measure_all(SUITES, measure)

@@ -13,7 +13,7 @@ from srl_nav.storage.run_folder import Run
 
 KILLS = 20
 RECIPES = {
-    "default": "--steps 900 --set motion.refit_every=300 --set motion.batches=400 --set practice.updates=400",
+    "default": "--steps 900 --set motion.refit_every=300 --set motion.batches=400",
     "thesis": "--params thesis --episodes 90 --set representation.update_every=15"
     " --set representation.batches=20",
 }

@@ -28,7 +28,7 @@ from srl_nav.storage.keys import keystore
 from srl_nav.storage.run_folder import Run
 from srl_nav_nodes.bringup.manager import ON_ROBOT
 
-GOALS, FAULTS = 20, 10
+GOALS, FAULTS = 40, 10
 SECURED = os.environ.get("ROS_SECURITY_ENABLE") == "true"
 RNG = np.random.default_rng(0)
 
@@ -95,6 +95,7 @@ def goals(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
     success = np.mean([miss <= 0.125 for _, miss in drives])
     row = {
         "world": world.path.stem,
+        "people": world.layout.people,
         "lidar": sys.argv[4],
         "success": success,
         "crashed": bool(graph.now()[CRASHED]),

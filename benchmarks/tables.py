@@ -1,6 +1,6 @@
 """Prints the tables of docs/results.md from docs/results/."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from statistics import median
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 from results import read_results
 
 RECIPES = ("default", "classical")
+MOTION = ("swerves_a_metre", "speed", "speed_near_people", "by_network", "off_the_map")
 
 
 def by_name(suite: str) -> dict[str, list[dict[str, Any]]]:
@@ -38,7 +39,22 @@ def show(*cells: Any) -> None:
     print("| " + " | ".join(map(str, cells)) + " |")
 
 
+def lived_in() -> None:
+    """A line for each place, and then one for all of a suite's."""
+    for suite in ("blocked", "rearranged", "three_people", "eight_people", "gaps", "known_pose"):
+        groups = by_name(suite)
+        for name, rows in groups.items():
+            show(suite, name, both(rows, "success"), both(rows, "time_ratio", "{:.2f}"))
+        for key in ("success", "crash", "false_arrival", "sure_and_wrong", "time_ratio", "on_goal", *MOTION):
+            values = [[row.get(key, np.nan) for row in rows] for rows in groups.values() if len(rows) == 2]
+            show(suite, key, np.mean(values, axis=0).round(4))
+    for recipe in RECIPES:
+        rows = [row for row in read_results("barn") if row["recipe"] == recipe]
+        show("barn", recipe, sum((Counter(row["outcomes"]) for row in rows), Counter()))
+
+
 def main() -> None:
+    lived_in()
     for name, rows in by_name("homes").items():
         exploring = (
             both(rows, *each)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from lived_in_worlds import with_furniture_moved
 from matplotlib.figure import Figure
 from results import RESULTS, SEEDS, keep, read_results
 
@@ -78,9 +79,11 @@ def score(
 
 
 def gazebo() -> None:
-    for recipe, name in (("default", "small"), ("default", "home"), ("classical", "home")):
-        for row, agent, world in agents("gazebo", recipe, name):
-            keep("gazebo", **row, gazebo=score(agent, world, 20, "gazebo"))
+    """Since the robot mapped it, a third of the furniture has been moved."""
+    for recipe in ("default", "classical"):
+        for row, agent, world in agents("gazebo", recipe, "home"):
+            moved = with_furniture_moved(world, np.random.default_rng(0))
+            keep("gazebo", **row, gazebo=score(agent, moved, 60, "gazebo"))
 
 
 def conditions() -> None:

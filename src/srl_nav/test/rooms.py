@@ -10,8 +10,8 @@ from srl_nav.sim.world import World, load_world
 from srl_nav.sim.world_file import WorldFile
 from srl_nav.training import loop
 
-QUICK = {"training.check_episodes": 0, "motion.batches": 400, "practice.updates": 1500}
-TINY = {"training.steps": 100, "training.check_episodes": 0, "motion.batches": 250, "practice.updates": 50}
+QUICK = {"training.check_episodes": 0, "motion.batches": 400}
+TINY = {"training.steps": 100, "training.check_episodes": 0, "motion.batches": 250}
 BRIEF = {
     "training.episodes": 4,
     "training.check_episodes": 0,

@@ -46,7 +46,7 @@ def leftovers():
 @needs_ros
 def test_it_trains_ends_by_itself_and_then_drives(tmp_path):
     run = tmp_path / "my run: 1"
-    training = launch(run=run, steps=600, set="motion.batches=600;practice.updates=1500")
+    training = launch(run=run, steps=600, set="motion.batches=600")
     assert "training is done" in finish(training)
     assert training.returncode == 0
     assert Run.open(run).manifest["status"] == "complete"

@@ -17,7 +17,6 @@ from srl_nav.sim.world import load_world
 QUICK = {
     "training.check_episodes": 0,
     "motion.batches": 400,
-    "practice.updates": 1500,
 }
 
 

@@ -19,13 +19,14 @@ from srl_nav.navigation.agent import Agent
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.params.schema import Params
 from srl_nav.sim.env import NavigationEnv
+from srl_nav.sim.people import legs_of
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World
 from srl_nav.task.decision import Decision
 from srl_nav.task.seeds import Purpose, episode_seed
 
-_GOALS = 6
-_MAX_FRAMES = 150
+_GOALS = 4
+_MAX_FRAMES = 240
 
 
 class _Moment(NamedTuple):
@@ -34,6 +35,7 @@ class _Moment(NamedTuple):
     goal: np.ndarray
     image: np.ndarray
     outcome: str
+    legs: np.ndarray = np.zeros((0, 2))
 
 
 def film_tour(agent: Agent, world: World, params: Params, seed: int, out: Path) -> None:
@@ -45,6 +47,7 @@ def film_tour(agent: Agent, world: World, params: Params, seed: int, out: Path) 
     body = plan.add_patch(Circle((0, 0), params.robot.radius, color="tab:cyan", alpha=0.6))
     (trail,), (nose,) = plan.plot([], [], color="tab:blue", linewidth=1), plan.plot([], [], color="black")
     (star,) = plan.plot([], [], "*", color="tab:red", markersize=14)
+    (people,) = plan.plot([], [], "o", color="tab:orange", markersize=4)
     camera = view.imshow(np.zeros((24, 32, 3), np.uint8))
     view.set(title="Camera", xticks=[], yticks=[])
     plan.set_title("Goal 1")
@@ -59,13 +62,14 @@ def film_tour(agent: Agent, world: World, params: Params, seed: int, out: Path) 
     )
     moments = list(tour)
     path, stride = np.array([moment.pose[:2] for moment in moments]), math.ceil(len(moments) / _MAX_FRAMES)
-    for index, (number, pose, goal, image, outcome) in enumerate(moments):
+    for index, (number, pose, goal, image, outcome, legs) in enumerate(moments):
         if index % stride and not outcome:
             continue
         body.set(center=pose[:2])
         trail.set_data(*path[: index + 1].T)
         nose.set_data(*from_frame(pose, [(0, 0), (params.robot.radius, 0)]).T)
         star.set_data([goal[0]], [goal[1]])
+        people.set_data(*legs.T)
         camera.set_data(image)
         plan.set_title(f"Goal {number}" + (f": {outcome}" if outcome else ""))
         canvas.draw()
@@ -84,7 +88,8 @@ def _trips(agent: MapAgent, world: World, params: Params, seed: int) -> Iterator
     for number in range(1, _GOALS + 1):
         trip = Trip(robot, world, params, world.place(rng, robot.pose, params.task.goal, for_trip=True)[1])
         for _ in drive_trip(navigator, trip):
-            yield _Moment(number, robot.pose, trip.true_goal, trip.observation.image, trip.outcome)
+            legs = legs_of(robot.people)[:, :2]
+            yield _Moment(number, robot.pose, trip.true_goal, trip.observation.image, trip.outcome, legs)
         if trip.outcome != "success" or params.task.goal == "fixed":
             return
 

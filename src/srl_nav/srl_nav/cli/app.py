@@ -5,7 +5,21 @@ import sys
 
 import typer
 
-from srl_nav.cli import bench, collect, doctor, encode, evaluate, fit, pair, report, study, swap, train, world
+from srl_nav.cli import (
+    bench,
+    collect,
+    doctor,
+    encode,
+    evaluate,
+    fit,
+    pair,
+    report,
+    study,
+    swap,
+    train,
+    train_policy,
+    world,
+)
 from srl_nav.errors import SrlNavError
 
 app = typer.Typer(
@@ -15,6 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("train")(train.train)
+app.command("train-policy")(train_policy.train_policy)
 app.command("eval")(evaluate.evaluate)
 app.command("collect")(collect.collect)
 app.command("fit-encoder")(fit.fit_encoder)

@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from srl_nav.geometry.poses import to_frame
+from srl_nav.geometry.poses import between, to_frame
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import NavigationEnv
@@ -55,7 +55,8 @@ class Trip:
 
     def __init__(self, robot: SimulatedRobot, world: World, params: Params, goal: Sequence[float]) -> None:
         self.robot, self._period = robot, params.sim.scan_period
-        self.true_goal, self.goal = np.array(goal), to_frame(world.home, goal).astype(np.float32)
+        in_home_frame = between if len(goal) == 3 else to_frame
+        self.true_goal, self.goal = np.array(goal[:2]), in_home_frame(world.home, goal).astype(np.float32)
         self.shortest_path = world.free_space.shortest_path(robot.pose, goal)
         self.rules = TripRules(params, goal, self.shortest_path)
         self.observation, self.outcome = robot.observe(), ""

@@ -39,8 +39,9 @@ def run_trips(
 
 
 def drive_trip(navigator: Navigator, trip: Trip) -> Iterator[Decision]:
+    """Every goal lies on free floor, whatever the map says."""
     try:
-        navigator.go_to(*trip.goal)
+        navigator.go_to(*trip.goal, anyway=True)
     except InputError as refusal:
         trip.step(decision := Decision(STOP, Status.GAVE_UP, f"the goal was refused: {refusal}"))
         yield decision

@@ -80,7 +80,7 @@ class PrioritisedReplay(Replay):
 
 
 def n_step_returns(
-    replay: Replay, rows: np.ndarray, steps: int, gamma: float
+    replay: Replay, rows: np.ndarray, steps: int, gamma: float | np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The summed reward of up to `steps` steps from each row, the discount after them, and their last row.
 
@@ -92,5 +92,5 @@ def n_step_returns(
         going = replay["continued"][rows]
         rows = (rows + going) % replay.capacity
         returns = returns + going * discounts * replay["reward"][rows]
-        discounts = np.where(going, discounts * np.float32(gamma), discounts)
+        discounts = np.where(going, discounts * np.asarray(gamma, np.float32), discounts)
     return returns, discounts * ~replay["terminal"][rows], rows

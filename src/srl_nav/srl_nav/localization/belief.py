@@ -17,17 +17,22 @@ from srl_nav.localization.evidence import (
     cost_of,
     lidar_leans_to,
     lidar_prefers,
+    rank_of,
 )
 from srl_nav.localization.search import GlobalSearch
 from srl_nav.localization.tracking import Fit, Track
 from srl_nav.mapping.map import Map
+from srl_nav.mapping.scan_matching import EXPLAINED, THROUGH
 
 _VIEWS = 40
 _HYPOTHESES, _NEWCOMERS = 24, 8
 _FEWEST_VIEWS, _SEARCH_EVERY = 3, 4
 # A place that is as it was mapped is known at once. One that has changed takes a drive through it.
 _UNCHANGED, _CHANGED, _CHANGED_DRIVE = Fit(0.92, 0.02), Fit(0.6, 0.05), 2.0
-_REARRANGED = Fit(0.65, 0.3)
+_REARRANGED, _REARRANGED_DRIVE = Fit(0.65, 0.3), 3.0
+_BEARABLE = Fit(0.45, 0.35)  # of one scan, beside where furniture stood
+# Any small room fits poorly into the corner of a larger one, so a poor fit must hold beyond one room.
+_POOR, _MANY_CELLS = 0.8, 230
 _HINTED = Fit(0.5, 0.1)
 _HINT_ERROR = 0.7, 0.6  # m, rad
 _SURE_SIGMA = 0.12  # m
@@ -36,7 +41,7 @@ _SURE_SIGMA = 0.12  # m
 class Belief:
     def __init__(self, place: Map, search: GlobalSearch, hint: np.ndarray | None = None) -> None:
         self._map, self._search, self._hint = place, search, hint
-        self._unsearched = 0  # views
+        self._unsearched, self._driven = 0, 0.0  # views, m
         self.views: deque[View] = deque(maxlen=_VIEWS)
         self.hypotheses: list[Hypothesis] = []  # the leader first
         self.rivals: list[Hypothesis] = []  # those that the leader has not beaten
@@ -44,6 +49,7 @@ class Belief:
     def add(self, view: View, has_looked_around: bool) -> None:
         """The camera decides nothing until it `has_looked_around`, or one wall could."""
         self.views.append(view)
+        self._driven += math.hypot(*view.motion[:2])
         self.hypotheses = self._distinct([self._followed(each, view) for each in self.hypotheses])
         self._unsearched += 1
         if len(self.views) > _FEWEST_VIEWS and self._unsearched < _SEARCH_EVERY:
@@ -92,9 +98,18 @@ class Belief:
             return False
         leader = self.hypotheses[0]
         fits = Fit.of(leader.whole.kinds), Fit.of(leader.readings[-1].kinds)
-        driven = sum(math.hypot(*view.motion[:2]) for view in self.views)
-        limit = _HINTED if leader.hinted else _CHANGED if driven > _CHANGED_DRIVE else _UNCHANGED
-        return all(fit.is_within(limit) for fit in fits)
+        if all(fit.is_within(_HINTED if leader.hinted else _UNCHANGED) for fit in fits):
+            return True
+        if self._driven <= _CHANGED_DRIVE or not fits[1].is_within(_BEARABLE):
+            return False
+        cells = np.unique(leader.whole.cells[leader.whole.kinds % THROUGH == EXPLAINED])
+        if fits[0].explained < _POOR and len(cells) < min(_MANY_CELLS, len(self._map.surfaces.points) / 10):
+            return False
+        if all(fit.is_within(_CHANGED) for fit in fits):
+            return True
+        since = np.cumsum([math.hypot(*view.motion[:2]) for view in reversed(self.views)])
+        latest = leader.readings[-1 - np.count_nonzero(since < _REARRANGED_DRIVE) :]
+        return Fit.of(np.concatenate([each.kinds for each in latest])).is_within(_REARRANGED)
 
     @property
     def is_sure(self) -> bool:
@@ -116,12 +131,12 @@ class Belief:
             each for each in guesses if not any(_are_near(each, old.track.pose) for old in self.hypotheses)
         ]
         tracks = sorted(
-            (Track.near(self._map, each, view.points) for each in guesses), key=lambda t: cost_of(t.kinds)
+            (Track.near(self._map, each, view.points) for each in guesses), key=lambda t: rank_of(t.kinds)
         )
         hinted = next((t for t in tracks if hint is not None and _are_near(t.pose, hint, *_HINT_ERROR)), None)
         best = min(
             [*(each.track for each in self.hypotheses), *tracks[:1]],
-            key=lambda t: cost_of(t.kinds),
+            key=lambda t: rank_of(t.kinds),
             default=None,
         )
         if best is None:

@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from srl_nav.geometry.poses import from_frame
-from srl_nav.localization.tracking import Track
+from srl_nav.localization.tracking import Fit, Track
 from srl_nav.mapping.scan_matching import EXPLAINED, THROUGH, UNEXPLAINED
 from srl_nav.representation.place_encoder import DECISIVE, Likelihood
 from srl_nav.representation.strips import patches_at
 
 # By an echo's kind. Something new may stand anywhere, but a wall seldom goes away.
 _COSTS = np.array([0.0, 0.5, 1.0, 0.0, 5.0, 5.0, 6.0], np.float32)
+_COSTS_IF_REARRANGED = np.array([0.0, 0.5, 1.0, 0.0, 0.5, 1.0, 1.5], np.float32)
+_FAR_MORE = 0.12  # of all echoes
 _LEAD = 2.0  # times the evidence against a pose that the evidence for it must be
 _FEWEST_CELLS = 3  # of 10 cm, that one pose explains and the other cannot
 _FEWEST_PATCHES, _FEWEST_VOTES = 2, 4
@@ -55,24 +57,33 @@ class Hypothesis:
 
     @cached_property
     def cost(self) -> float:
-        return cost_of(self.whole.kinds)
+        return rank_of(self.whole.kinds)
 
 
 def cost_of(kinds: np.ndarray) -> float:
     return float(_COSTS[kinds].sum())
 
 
+def rank_of(kinds: np.ndarray) -> float:
+    """A cost that forgives furniture that has gone, for picking the poses that are worth weighing."""
+    return float(_COSTS_IF_REARRANGED[kinds].sum())
+
+
 def lidar_prefers(ours: Reading, theirs: Reading) -> bool:
     """It takes surfaces that only our pose explains. A thing that has gone speaks against every pose."""
-    gap = _COSTS[theirs.kinds] - _COSTS[ours.kinds]
-    return gap[gap >= 1].sum() > 8 - _LEAD * gap[gap <= -1].sum() and support(ours, theirs) >= _FEWEST_CELLS
+    gap, mine = _COSTS[theirs.kinds] - _COSTS[ours.kinds], support(ours, theirs)
+    if mine < _FEWEST_CELLS:
+        return False
+    others, lead = support(theirs, ours), Fit.of(ours.kinds).explained - Fit.of(theirs.kinds).explained
+    if mine > (1.4 if lead > _FAR_MORE else 3.0) * others + 15:  # however much furniture has gone
+        return True
+    return gap[gap >= 1].sum() > 8 - _LEAD * gap[gap <= -1].sum() and mine > 0.8 * others
 
 
 def lidar_leans_to(ours: Reading, theirs: Reading) -> bool:
     """Too little to decide, but enough that neither the camera nor a hint may overrule it."""
-    return cost_of(ours.kinds) + 3 < cost_of(theirs.kinds) and support(ours, theirs) > 0.5 * support(
-        theirs, ours
-    )
+    cheaper = cost_of(ours.kinds) + 3 < cost_of(theirs.kinds)
+    return cheaper and support(ours, theirs) > 0.5 * support(theirs, ours)
 
 
 def support(ours: Reading, theirs: Reading) -> int:

@@ -7,12 +7,13 @@ from scipy.spatial import KDTree
 
 from srl_nav.geometry.poses import between, compose, from_frame, pose_to_state
 from srl_nav.localization.belief import Belief
-from srl_nav.localization.evidence import Reading, View, cost_of, lidar_leans_to, lidar_prefers, support
+from srl_nav.localization.evidence import Reading, View, lidar_leans_to, lidar_prefers, rank_of, support
 from srl_nav.localization.lookouts import lookouts
 from srl_nav.localization.search import GlobalSearch
 from srl_nav.localization.tracking import Fit, Track
 from srl_nav.mapping.map import Map
 from srl_nav.mapping.odometry import calibrated
+from srl_nav.mapping.recent_scans import MOVING, add_scan, no_scans
 from srl_nav.mapping.scan_matching import THROUGH, UNEXPLAINED, thinned
 from srl_nav.params.schema import RobotParams
 from srl_nav.representation.encoder import BLIND, Estimate
@@ -25,7 +26,8 @@ from srl_nav.sensing.rays import echoes
 _VIEW_DISTANCE, _VIEW_TURN = 0.2, 0.4  # between the belief's views
 _FIRST_VIEWS_EVERY, _VIEW_EVERY = 0.15, 2.0  # s, for a robot that stands
 _SECTORS, _LOOK_AGAIN = 8, 4.0  # of a turn; m between turns
-_PERFECT, _BEARABLE = Fit(0.92, 0.02), Fit(0.4, 0.15)
+_PERFECT, _BEARABLE, _HEMMED_IN = Fit(0.92, 0.02), Fit(0.25, 0.45), 0.15
+_WORTHY = Fit(0.7, 0.1)  # of a challenger; in a rearranged room, many a wrong pose fits less badly
 _UNBEARABLE_FOR = 0.5  # s
 _CHALLENGE_EVERY = 1.5  # s between searches for a better pose, while the fit is not perfect
 _MAP_ERROR = np.diag([0.015**2, 0.015**2, 0.005**2])
@@ -64,11 +66,17 @@ class Localizer:
     def update(self, observation: Observation) -> Estimate:
         observation = observation.with_rays(self._robot)
         assert observation.rays is not None
-        last, self._last, points = self._last, observation, thinned(echoes(observation.rays))
+        last, self._last = self._last, observation
         motion = (
             calibrated(between(last.odom, observation.odom), self._map.calibration) if last else np.zeros(3)
         )
         self._now += max(round(observation.stamp - last.stamp, 5), 0.0) if last else 0.0
+        rays = observation.rays
+        if self._belief:  # not while it is sure: to a robot that was carried, the furniture seems to move
+            rays = rays[
+                add_scan(self._recent, observation.odom.astype(float), rays, self._now).rays[:, 2] != MOVING
+            ]
+        points = thinned(echoes(rays))
         self._track, self._since_view = self._track.moved(motion), compose(self._since_view, motion)
         if len(points) < 4:
             return self._estimate(BLIND)._replace(blind=True)
@@ -93,7 +101,7 @@ class Localizer:
         return None if is_dark(observation.image) else self._places
 
     def _begin(self, hint: np.ndarray | None) -> None:
-        self._belief = Belief(self._map, self._search, hint)
+        self._belief, self._recent = Belief(self._map, self._search, hint), no_scans()
         self._since_view, self._viewed_at = np.zeros(3), -math.inf
         self._sectors: set[int] = set()
         self._has_looked_around, self._driven = False, 0.0
@@ -125,15 +133,17 @@ class Localizer:
             self._good_at = now
         elif now - self._good_at > _UNBEARABLE_FOR:
             # With no beam through a wall it is only hemmed in, and its pose is still the best hint.
-            return self._begin(self._track.pose if fit.through <= _BEARABLE.through else None)
+            return self._begin(self._track.pose if fit.through <= _HEMMED_IN else None)
         dropped = fit.explained < before.explained - 0.1
         kinds = self._track.kinds  # one thing gone and another new may be one thing, seen from elsewhere
         is_odd = not fit.is_within(_PERFECT) or ((kinds >= THROUGH).any() and (kinds == UNEXPLAINED).any())
         if dropped or (is_odd and now - self._challenged_at > _CHALLENGE_EVERY):
             self._challenged_at, view = now, View(points, np.zeros(3), np.zeros((0, 3)), None)
             tracks = [Track.near(self._map, guess, points) for guess in self._search.candidates(points)[:12]]
-            best = min(tracks, key=lambda track: cost_of(track.kinds), default=self._track)
+            best = min(tracks, key=lambda track: rank_of(track.kinds), default=self._track)
             theirs, ours = Reading.of(view, best), Reading.of(view, self._track)
+            if not Fit.of(best.kinds).is_within(_WORTHY):
+                return
             if lidar_prefers(theirs, ours):
                 self._begin(None)
             elif lidar_leans_to(theirs, ours) and not support(ours, theirs):

@@ -4,21 +4,21 @@ import math
 
 import numpy as np
 
-from srl_nav.geometry.poses import from_frame, wrap
+from srl_nav.geometry.poses import from_frame, to_frame, wrap
 from srl_nav.mapping.loop_closure import warm_up_loop_closure
 from srl_nav.mapping.map import seen_cells
 from srl_nav.mapping.occupancy import CELL, FROM_NEARBY, OccupancyGrid
+from srl_nav.mapping.recent_scans import add_scan, no_scans
 from srl_nav.mapping.scan_matching import thinned
 from srl_nav.mapping.slam import Slam
 from srl_nav.mapping.surfaces import surfaces_of
 from srl_nav.navigation.search import LOOK_TURN
 from srl_nav.navigation.warm_up import warm_up_driving
 from srl_nav.params.schema import Params
-from srl_nav.planning.costmap import NO_POINTS, Costmap, around
+from srl_nav.planning.costmap import NO_POINTS, Costmap, cells_around
 from srl_nav.planning.frontiers import best_frontier, frontiers
-from srl_nav.planning.obstacles import Obstacles
 from srl_nav.planning.path import Path
-from srl_nav.planning.planner import least_visited
+from srl_nav.planning.places import least_visited
 from srl_nav.policy.follower import Follower
 from srl_nav.safety.guard import STOP, Command
 from srl_nav.sensing.observation import PLACEHOLDER, Observation
@@ -42,7 +42,7 @@ class Explorer:
         self._params, self._period, self._looks_around = params, params.task.step_interval, looks_around
         self._slam, self._follower = Slam(params.robot.lidar), Follower(params)
         self._occupancy, self._drawn = OccupancyGrid(np.zeros((1, 2))), (0, 0)  # corrections and keyframes
-        self._obstacles, self._shut, self._given_up = Obstacles(), NO_POINTS, NO_POINTS
+        self._recent, self._shut, self._given_up = no_scans(), NO_POINTS, NO_POINTS
         self._viewed: set[tuple[int, int]] = set()
         self._now = self._unplaced_for = self._sight = self._turn_left = 0.0
         self._looked_at: np.ndarray | None = None
@@ -59,7 +59,7 @@ class Explorer:
         self._shut, self._crashes = np.concatenate([self._shut, ahead]), self._crashes + 1
         self._slam.start(np.zeros(3))
         self._slip = SlipWatch()
-        self._obstacles, self._path, self._follower.last = Obstacles(), None, STOP
+        self._recent, self._path, self._follower.last = no_scans(), None, STOP
 
     def warm_up(self) -> None:
         """On an explorer that is then thrown away."""
@@ -75,7 +75,7 @@ class Explorer:
         self._now += self._period
         placed = self._slam.add(observation)
         self._unplaced_for = 0.0 if placed else self._unplaced_for + self._period
-        command = self._drive(observation.rays, observation.scan) if placed else self._follower.send(*STOP)
+        command = self._follower.last = self._drive(observation.rays) if placed else STOP
         if self._slip.see(self._now, observation.odom, echoes(observation.rays)) > SLIP_LIMIT:
             return Decision(STOP, Status.GAVE_UP, SLIPPING)
         if not self._params.step_limit:
@@ -87,9 +87,9 @@ class Explorer:
                 return Decision(STOP, Status.MAPPED, self.progress)
         return Decision(command, Status.DRIVING, self.progress)
 
-    def _drive(self, rays: np.ndarray, scan: np.ndarray) -> Command:
+    def _drive(self, rays: np.ndarray) -> Command:
         pose, follower, points = self._slam.pose, self._follower, echoes(rays)
-        self._obstacles.see(pose, rays)
+        seen = add_scan(self._recent, pose, rays, self._now)
         self._sight = max(self._sight, 0.8 * float(np.hypot(*points.T).max()))
         if self._wants_a_look(pose, points):
             self._turn_left, self._moved_at = self._turn_left - LOOK_TURN, self._now
@@ -107,16 +107,10 @@ class Explorer:
             self._plan(pose)
         if self._path is None:
             return follower.turn(LOOK_TURN, self._period)
-        # Forty beams miss a thin leg for steps on end; the map remembers it.
-        remembered = (
-            self._surface[np.abs(self._surface - pose[:2]).max(axis=1) < 1.0]
-            if len(rays) < 100
-            else NO_POINTS
-        )
-        obstacles = np.concatenate([self._obstacles.nearby, remembered])
-        return follower.follow(
-            self._path.guidance(follower.expected(pose), obstacles, follower.radius), scan, self._period
-        )
+        if len(rays) < 100:  # forty beams miss a thin leg for steps on end; the map remembers it
+            remembered = self._surface[np.abs(self._surface - pose[:2]).max(axis=1) < 1.0]
+            seen = seen._replace(still=np.concatenate([seen.still, to_frame(pose, remembered)]))
+        return follower.follow(self._path, pose, seen, self._period)
 
     def _wants_a_look(self, pose: np.ndarray, points: np.ndarray) -> bool:
         if not self._looks_around:
@@ -151,7 +145,7 @@ class Explorer:
         )
         edge = frontiers(costmap, seen_cells(occupancy, FROM_NEARBY), self._sight)
         for point in self._given_up:
-            edge[around(costmap.cell(point), 5)] = False
+            edge[cells_around(costmap.cell(point), 5)] = False
         total, before = costmap.search(pose, None, self._shut, known_only=True)
         target = best_frontier(costmap, edge, total, pose)
         self._is_mapped, left = target is None, (edge & np.isfinite(total)).sum() * CELL

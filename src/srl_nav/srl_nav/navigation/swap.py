@@ -34,9 +34,9 @@ def with_encoder(current: Model, candidate: Model) -> Model:
         if (ours.task.step_interval, ours.robot) != (theirs.task.step_interval, theirs.robot):
             raise InputError("it was trained for another robot or step interval")
         return candidate
-    policy = {name: array for name, array in current.arrays.items() if name.startswith("q.")}
     return Model(
-        ours.model_copy(update={"representation": theirs.representation}), {**candidate.arrays, **policy}
+        ours.model_copy(update={"representation": theirs.representation}),
+        {**candidate.arrays, **current.policy},
     )
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from srl_nav.mapping.recent_scans import add_scan, no_scans
 from srl_nav.params.schema import Params
 from srl_nav.planning.costmap import Costmap
-from srl_nav.planning.obstacles import Obstacles
+from srl_nav.planning.obstacles import Obstacles, Present
 from srl_nav.planning.planner import Planner
 from srl_nav.policy.follower import Follower
 from srl_nav.sensing.observation import PLACEHOLDER
@@ -12,8 +13,12 @@ from srl_nav.sensing.rays import rays_of_beams
 
 
 def warm_up_driving(params: Params, controller: Follower) -> None:
-    costmap, obstacles, home = Costmap.open_ground(np.zeros((1, 2)), 0.2), Obstacles(), np.zeros(3)
-    obstacles.see(home, rays_of_beams(2 * PLACEHOLDER.scan, params.robot), costmap)
-    path = Planner(np.array([0.8, 0.0]), 0.0).update(costmap, home, obstacles.unmapped, 0.0)
+    costmap, home = Costmap.open_ground(np.zeros((1, 2)), 0.2), np.zeros(3)
+    around = add_scan(no_scans(), home, rays_of_beams(2 * PLACEHOLDER.scan, params.robot), 0.0)
+    obstacles, planner = Obstacles(costmap), Planner(np.array([0.8, 0.0]), 0.0)
+    obstacles.see(home, around, 0.0)
+    planner.update(costmap, home, obstacles.present, 0.0)
+    path = planner.update(costmap, home, Present.of(np.array([[0.4, 0.0]])), 2.0)
     assert path
-    controller.follow(path.guidance(home, obstacles.nearby, controller.radius), PLACEHOLDER.scan, 0.2)
+    controller.follow(path, home, around, 0.2)
+    controller.turn(0.0, 0.2)

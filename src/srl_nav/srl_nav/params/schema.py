@@ -159,7 +159,7 @@ class MotionParams(Section):
         5000, ge=100, le=1_000_000, description="Robot steps between fits; at least half of the drive so far"
     )
     refit_effort: float = Field(
-        0.5, ge=0.01, le=10.0, description="Batches and practice in a fit before the last, as a share"
+        0.5, ge=0.01, le=10.0, description="Batches in a fit before the last, as a share"
     )
 
 
@@ -183,13 +183,14 @@ class PolicyParams(Section):
 
 
 class PracticeParams(Section):
-    """The double DQN that practises in the robot's map."""
+    """The default recipe's double DQN. `srl-nav train-policy` reads all but the first two."""
 
-    enabled: bool = Field(True, description="Let `ground_truth` practise too; `motion` always does")
-    hidden: LayerSizes = Field([128, 128], description="Sizes of the hidden layers")
-    updates: int = Field(5000, ge=1, le=10_000_000, description="Q updates in a fit")
-    gamma: float = Field(0.85, ge=0.0, le=0.99, description="Discount a step")
-    margin: float = Field(0.03, ge=0.0, le=0.1, description="Added to the robot's radius in practice, m")
+    enabled: bool = Field(True, description="Let `ground_truth` drive with it too; `motion` always does")
+    policy: str = Field("shipped", description="A new run's network: `shipped`, or a file from train-policy")
+    hidden: LayerSizes = Field([256, 128], description="Sizes of the hidden layers")
+    updates: int = Field(64_000, ge=1, le=10_000_000, description="Q updates in all")
+    gamma: float = Field(0.87, ge=0.0, le=0.99, description="Discount a robot step")
+    margin: float = Field(0.03, ge=0.0, le=0.1, description="Nearer than this to a surface costs reward, m")
 
 
 class NavigationParams(Section):

@@ -13,7 +13,8 @@ from srl_nav.planning.search import NOWHERE, search, trace
 
 COMFORT = 0.22  # m beyond the robot's radius, inside which a path costs more
 _SQUEEZE = 0.04  # m beyond the radius, inside which it costs far more
-_UNKNOWN_COST = 4.0
+_UNKNOWN_COST, _GONE_COST, _THROUGH_COST = 4.0, 15.0, 60.0
+_BEYOND = 60  # cells
 _ESCAPE = 0.35  # m over which a path may be as tight as its start is
 NO_POINTS = np.zeros((0, 2))
 
@@ -26,20 +27,39 @@ class Costmap:
         known: np.ndarray,
         radius: float,
         visited: np.ndarray = NO_POINTS,
+        surface: np.ndarray = NO_POINTS,
     ) -> None:
-        """`radius` includes the margin that the robot keeps."""
-        self._visited = visited
+        """`radius` includes the margin that the robot keeps. `clearance` is from the points of `surface`."""
+        self._visited, self.surface = visited, surface
         self.grid, self.clearance, self.known, self.radius = grid, clearance, known, radius
 
     @classmethod
     def of_map(cls, place: Map, radius: float) -> "Costmap":
-        return cls(place.grid, place.surfaces.clearance, place.known, radius, place.poses[:, :2])
+        surfaces = place.surfaces
+        return cls(place.grid, surfaces.clearance, place.known, radius, place.poses[:, :2], surfaces.points)
 
     @classmethod
     def open_ground(cls, points: np.ndarray, radius: float) -> "Costmap":
         """For a robot with no map: empty floor, well past these points."""
         grid = Grid.covering(points, 0.05, margin=6.0)
         return cls(grid, np.full(grid.shape, 1e3, np.float32), np.ones(grid.shape, bool), radius)
+
+    def reaching(self, point: np.ndarray) -> "Costmap":
+        """With unknown space added, if need be, to well past this point."""
+        grid = self.grid
+        cell = np.rint((point - grid.origin) / grid.cell).astype(int)
+        pad = np.maximum([_BEYOND - cell, cell + _BEYOND - grid.shape], 0).T
+        clearance, known = np.pad(self.clearance, pad, constant_values=1.0), np.pad(self.known, pad)
+        wider = Grid(grid.centre(-pad[:, 0]), grid.cell, (len(known), known.shape[1]))
+        return Costmap(wider, clearance, known, self.radius, self._visited, self.surface)
+
+    def without(self, gone: np.ndarray) -> "Costmap":
+        """Where these points of the surface were, a path is dear but possible."""
+        clearance = np.full_like(self.clearance, 1.0)
+        other = Costmap(self.grid, clearance, self.known, self.radius, self._visited, self.surface[~gone])
+        other._add(clearance, other.cost, other.surface)
+        other.cost += np.minimum(self.cost - 1, _GONE_COST)
+        return other
 
     @cached_property
     def floor(self) -> np.ndarray:
@@ -61,7 +81,7 @@ class Costmap:
         where, cell = f"({goal[0]:.2f}, {goal[1]:.2f})", self.cell(np.clip(goal, -1e4, 1e4))
         if (room := self.clearance[cell]) < self.radius:
             return f"{where} is {room:.2f} m from a wall or obstacle; the robot needs {self.radius:.2f} m"
-        if self.floor[around(cell, 3)].any():
+        if self.floor[cells_around(cell, 3)].any():
             return ""
         if not self.known[cell]:
             return f"{where} is outside the known room, or inside an obstacle"
@@ -77,17 +97,18 @@ class Costmap:
         goal: np.ndarray | None = None,
         obstacles: np.ndarray = NO_POINTS,
         known_only: bool = False,
+        through: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """As `planning.search`, round these `obstacles` too."""
+        """As `planning.search`, round these `obstacles` too or, at a high cost, `through` them."""
         clearance, cost, cell = self.clearance, self.cost.copy(), self.cell(start)
         if len(obstacles):
             clearance = clearance.copy()
-            _add_obstacles(
-                clearance, cost, (obstacles - self.grid.origin) / self.grid.cell, self.grid.cell, self.radius
-            )
+            self._add(clearance, cost, obstacles)
+        if through:
+            cost[np.isinf(cost) & np.isfinite(self.cost)] = _THROUGH_COST
         if known_only:
             cost[~self.known] = np.inf
-        near = around(cell, round(_ESCAPE / self.grid.cell))
+        near = cells_around(cell, round(_ESCAPE / self.grid.cell))
         leads_out = np.isinf(cost[near]) & (
             clearance[near] >= max(min(clearance[cell], self.radius) - 0.02, 0.1)
         )
@@ -101,8 +122,13 @@ class Costmap:
         at = np.linspace(0, along[-1], math.ceil(along[-1] / self.grid.cell) + 1)
         return np.column_stack([np.interp(at, along, values) for values in corners.T])
 
+    def _add(self, clearance: np.ndarray, cost: np.ndarray, points: np.ndarray) -> None:
+        _add_obstacles(
+            clearance, cost, (points - self.grid.origin) / self.grid.cell, self.grid.cell, self.radius
+        )
 
-def around(cell: tuple[int, int], reach: int) -> tuple[slice, slice]:
+
+def cells_around(cell: tuple[int, int], reach: int) -> tuple[slice, slice]:
     return slice(max(0, cell[0] - reach), cell[0] + reach + 1), slice(
         max(0, cell[1] - reach), cell[1] + reach + 1
     )

@@ -1,76 +1,69 @@
-"""The classical controller: pure pursuit, within a dynamic window of the commands that keep clear."""
+"""The classical controller: pure pursuit within a dynamic window, slower near whatever moves."""
 
 import math
 
 import numpy as np
-from numba import njit
 
 from srl_nav.geometry.poses import compose
+from srl_nav.mapping.recent_scans import Surroundings
 from srl_nav.params.schema import Params
-from srl_nav.planning.path import Guidance
+from srl_nav.planning.path import Guidance, Path, guidance_along, seen_from
+from srl_nav.policy.window import ACTIONS, STAND, Build, lead, steer, window
 from srl_nav.safety.guard import STOP, Command
 
-_TOP_TURN_RATE = 1.5  # rad/s; a lidar's sweep smears at more
-_SETTLING = 0.45  # s in which an error of heading or place is made good
-_BRAKING = 0.3  # s for which a command must stay clear beyond the next scan
-_SHARES = np.array([(speed, turn) for speed in (1.0, 0.6, 0.3, 0.12) for turn in (0, -0.15, 0.15, -0.4, 0.4)])
+_PREFERENCE = ACTIONS[:, 0] - 0.8 * np.abs(ACTIONS[:, 1]) - 2 * (np.abs(ACTIONS[:, 1]) > 0.5)
 
 
 class Follower:
     """`period` is the time for which a command will hold."""
 
+    # Beyond the radius, it stands for a mover this near and slows for one this near, m. Tuned among people.
+    stops_within, slows_within = 0.12, 0.4
+    wary_for = 0.3  # s
+
     def __init__(self, params: Params) -> None:
-        self._robot, self._latency = params.robot, params.navigation.latency
-        self.radius = params.robot.radius + params.navigation.margin
-        self.last = STOP
+        self.build = Build.of(params)
+        self.radius, self.last = self.build.radius, STOP
+        self._share, self._wary_for = 1.0, 0.0
 
     def expected(self, pose: np.ndarray) -> np.ndarray:
         """Where the robot will be when the next command takes effect."""
-        distance, turn = self.last[0] * self._latency, self.last[1] * self._latency
-        return compose(pose, (distance * math.cos(turn / 2), distance * math.sin(turn / 2), turn))
+        return compose(pose, lead(self.build, self.last))
 
-    def follow(self, guidance: Guidance, scan: np.ndarray, period: float) -> Command:
-        (x, y), settling = guidance.near.tolist(), max(period, _SETTLING)
-        bearing, tight = math.atan2(y, x), guidance.room < 0.06
-        if abs(bearing) > (0.3 if tight or period > _SETTLING else 0.7):
-            return self.turn(bearing, period)
-        speed = min(self._robot.max_speed * math.cos(bearing), max(math.hypot(x, y), 0.02) / settling)
-        wish = np.array(self._robot.within_wheel_limit(speed, 1.3 * bearing / settling))
-        options = np.column_stack([wish[0] * _SHARES[:, 0], wish[1] + _SHARES[:, 1]])
-        options = np.array([self._robot.within_wheel_limit(*option) for option in options.tolist()])
-        if not (safe := self.keeps_clear(options, guidance.obstacles, period)).any():
-            return self.turn(bearing, period)
-        return self.send(*options[safe.argmax()])
-
-    def turn(self, angle: float, period: float) -> Command:
-        return self.send(0.0, min(max(angle / max(period, 0.35), -_TOP_TURN_RATE), _TOP_TURN_RATE))
-
-    def send(self, speed: float, turn_rate: float) -> Command:
-        self.last = self._robot.within_wheel_limit(float(speed), float(turn_rate))
+    def follow(self, path: Path, pose: np.ndarray, around: Surroundings, period: float) -> Command:
+        motion = lead(self.build, self.last)
+        obstacles = seen_from(motion, np.concatenate([around.still, around.moving]))
+        guidance = guidance_along(path.points, pose, motion, obstacles[: len(around.still)], self.radius)
+        commands, allowed = window(self.build, self.last, guidance.near, obstacles, period)
+        speed, turn_rate = commands[self.choose(guidance, around, allowed, period)].tolist()
+        self.last = speed, turn_rate
         return self.last
 
-    def keeps_clear(self, commands: np.ndarray, obstacles: np.ndarray, period: float) -> np.ndarray:
-        """For each (v, w), with the expected latency and with none."""
-        hold = max(period + 0.1, min(period, 0.2) + _BRAKING)
-        return _keeps_clear(commands, obstacles, self.radius, hold, self.last[1] * self._latency)
+    def choose(self, guidance: Guidance, around: Surroundings, allowed: np.ndarray, period: float) -> int:
+        """One of the window's actions."""
+        most, bearing = (
+            self._share_among(around.moving, period),
+            math.atan2(guidance.near[1], guidance.near[0]),
+        )
+        if abs(bearing) > (0.3 if guidance.room < 0.06 or period > 0.45 else 0.9):
+            return STAND
+        return int(np.argmax(np.where(allowed & (ACTIONS[:, 0] <= most), _PREFERENCE, -np.inf)))
 
+    def turn(self, angle: float, period: float) -> Command:
+        """On the spot; by 0, it comes to a stand."""
+        self.last = steer(self.build, self.last, float(angle), 0.0, 0.0, period)
+        return self.last
 
-@njit(cache=True, fastmath=True)
-def _keeps_clear(
-    commands: np.ndarray, obstacles: np.ndarray, radius: float, hold: float, turned: float
-) -> np.ndarray:
-    """Moving away is always allowed."""
-    squares = obstacles[:, 0] ** 2 + obstacles[:, 1] ** 2
-    close = squares < (radius + np.abs(commands[:, 0]).max() * hold) ** 2
-    obstacles, limits = obstacles[close], np.minimum(squares[close] - 1e-9, radius**2)
-    safe = np.ones(len(commands), np.bool_)
-    for row, (speed, turn_rate) in enumerate(commands):
-        for heading in (0.0, -turned):
-            x = y = 0.0
-            for piece in range(6):
-                angle = heading + turn_rate * hold * (piece + 0.5) / 6
-                x, y = x + speed * hold / 6 * math.cos(angle), y + speed * hold / 6 * math.sin(angle)
-                for index in range(len(obstacles)):
-                    if (obstacles[index, 0] - x) ** 2 + (obstacles[index, 1] - y) ** 2 < limits[index]:
-                        safe[row] = False
-    return safe
+    def _share_among(self, moving: np.ndarray, period: float) -> float:
+        """Of the top speed. It stays wary for a moment, since a planted foot does not move."""
+        ahead = moving[moving[:, 0] > -0.1]
+        gap = (
+            np.hypot(*ahead.T).min(initial=np.inf)
+            - self.radius
+            - self.build.wheel_speed * max(period - 0.2, 0)
+        )
+        share = 0.0 if gap < self.stops_within else 0.55 if gap < self.slows_within else 1.0
+        self._wary_for -= period
+        if share <= self._share or self._wary_for <= 0:
+            self._share, self._wary_for = share, self.wary_for
+        return self._share

@@ -1,40 +1,39 @@
-"""The default controller: a double DQN picks among the actions that keep clear, at the scan's rate."""
+"""The default controller: at each scan a double DQN picks among the actions that keep clear."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from srl_nav.dense import forward, layers_of
+from srl_nav.dense import Layer, forward, layers_of
+from srl_nav.mapping.recent_scans import Surroundings
 from srl_nav.params.schema import Params
 from srl_nav.planning.path import Guidance
+from srl_nav.policy.features import FEATURES, features_of
 from srl_nav.policy.follower import Follower
-from srl_nav.policy.goal_features import FEATURES, feasible_commands, goal_features
-from srl_nav.safety.guard import Command
+from srl_nav.policy.window import ACTIONS
 
-_TIGHT = 0.09  # m beyond the radius
-_APPROACH = 0.45  # m from the goal
-_DITHERING = 3.0  # s of turning on the spot; a half turn takes less
+_SLOWEST = 0.3  # s between scans; it has learned nothing of slower lidars
+_DITHERING = 4.0  # s at a crawl with nobody about; a half turn takes less
+
+
+def allowed_q_values(layers: list[Layer], features: np.ndarray) -> np.ndarray:
+    return np.where(features[..., -len(ACTIONS) :] > 0, forward(layers, features), -np.inf)
 
 
 class QFollower(Follower):
-    """Its actions are too coarse for a tight gap or to stop on the goal, so there the follower steers."""
-
     def __init__(self, params: Params, arrays: Mapping[str, np.ndarray]) -> None:
         super().__init__(params)
-        self._layers, self._commands = layers_of(arrays, "q"), feasible_commands(params)
-        forward(self._layers, np.zeros(FEATURES)).reshape(len(self._commands))  # the shapes must fit
-        self._stood_for = 0.0
+        self._layers = layers_of(arrays, "q")
+        forward(self._layers, np.zeros(FEATURES)).reshape(len(ACTIONS))  # the shapes must fit
+        self._crawled_for = 0.0
         self.choices = self.own_choices = 0
 
-    def follow(self, guidance: Guidance, scan: np.ndarray, period: float) -> Command:
+    def choose(self, guidance: Guidance, around: Surroundings, allowed: np.ndarray, period: float) -> int:
         self.choices += 1
-        self._stood_for = max(0.0, self._stood_for - 2 * period) if self.last[0] else self._stood_for + period
-        if guidance.room < _TIGHT or np.hypot(*guidance.goal) < _APPROACH or self._stood_for > _DITHERING:
-            return super().follow(guidance, scan, period)
-        targets = np.array([[guidance.goal, guidance.near, guidance.far]])
-        q_values = forward(self._layers, goal_features(targets, scan[None]))[0]
-        speeds, turn_rates = self._commands.T
-        undoes_turn = (speeds == 0) & (self.last[0] == 0) & (turn_rates * self.last[1] < 0)  # that would loop
-        allowed = self.keeps_clear(self._commands, guidance.obstacles, period) & ~undoes_turn
+        crawls = self.last[0] < 0.05 and not len(around.moving)
+        self._crawled_for = min(max(self._crawled_for + (period if crawls else -period), 0.0), 2 * _DITHERING)
+        if period > _SLOWEST or self._crawled_for > _DITHERING:
+            return super().choose(guidance, around, allowed, period)
         self.own_choices += 1
-        return self.send(*self._commands[np.argmax(np.where(allowed, q_values, -np.inf))])
+        features = features_of(self.build, self.last, guidance, around.ranges, allowed, period)
+        return int(allowed_q_values(self._layers, features).argmax())

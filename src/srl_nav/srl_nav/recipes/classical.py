@@ -1,9 +1,7 @@
 """The control: explore, map, localize, plan and follow the path, with no network."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-
-import numpy as np
 
 from srl_nav.bags.bag import Bag
 from srl_nav.bags.drives import read_drive
@@ -50,15 +48,17 @@ class Classical(Recipe):
     def learn_places(self, mapped: Mapped, effort: float, progress: Progress) -> tuple[Arrays, Report]:
         return {}, {}
 
-    def learn_driving(
-        self, place: Map, start: Mapping[str, np.ndarray], effort: float, progress: Progress
-    ) -> tuple[Arrays, Report]:
-        return {}, {}
+    def driving_network(self, start: Model | None) -> Arrays:
+        return {}
 
     def agent(self, model: Model, spare: Agent | None = None) -> MapAgent:
         with model.being_read():
             place = Map.from_arrays(model.arrays, model.params.robot.lidar)
             return MapAgent(model.params, place, self.places(model), self.controller(model))
+
+    def require_can_start(self, start: Model | None) -> None:
+        super().require_can_start(start)
+        self.driving_network(start)
 
     def learner(self, progress: Progress) -> Learner:
         return MappingLearner(self.params, progress, self._fit)
@@ -91,7 +91,7 @@ class Classical(Recipe):
     def fit_policy(self, recorded: Drive, encoder: Model, progress: Progress) -> tuple[Model, str]:
         agent = self.agent(encoder.encoder_only())
         placed = share_placed(agent.new_localizer(), recorded)
-        policy, _ = self.learn_driving(agent.map, {}, 1.0, progress)
+        policy = self.driving_network(encoder)
         return Model(
             self.params, {**encoder.encoder_only().arrays, **policy}
         ), f"The map explains {placed:.0%} of the drive's scans."
@@ -107,10 +107,7 @@ class Classical(Recipe):
                 drive, from_home, self.params.robot, partial(self._localizer_in, progress), progress
             )
             model, report = self._encoder_for(mapped, effort, progress)
-        policy, losses = self.learn_driving(
-            self.agent(model).map, start.arrays if start else {}, effort, progress
-        )
-        return Model(self.params, {**model.arrays, **policy}), report | losses
+        return Model(self.params, {**model.arrays, **self.driving_network(start)}), report
 
     def _encoder_for(self, mapped: Mapped, effort: float, progress: Progress) -> tuple[Model, Report]:
         encoder, report = self.learn_places(mapped, effort, progress)

@@ -1,11 +1,12 @@
 """`classical` with two networks: an encoder that tells look-alike places apart, and a double DQN."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from srl_nav.mapping.map import Map
+from srl_nav.errors import InputError
 from srl_nav.params.schema import Params
 from srl_nav.policy.follower import Follower
 from srl_nav.policy.q_follower import QFollower
@@ -13,6 +14,7 @@ from srl_nav.recipes.classical import Classical, Report
 from srl_nav.representation.place_encoder import PlaceEncoder, Places
 from srl_nav.representation.pose_regressor import PoseRegressor
 from srl_nav.storage.checkpoint import Arrays
+from srl_nav.storage.migrations import SHIPPED_POLICY
 from srl_nav.storage.model import Model
 from srl_nav.training.joining import Mapped
 from srl_nav.training.learners.base import Progress
@@ -45,13 +47,14 @@ class Default(Classical):
         )
         return fit_places(mapped.keyframes, mapped.map.poses, params.robot, batches, rng, shown)
 
-    def learn_driving(
-        self, place: Map, start: Mapping[str, np.ndarray], effort: float, progress: Progress
-    ) -> tuple[Arrays, Report]:
-        from srl_nav.policy.practice import Practice
-
-        practice = Practice(place, self.params, np.random.default_rng([self.params.training.seed, 3]), start)
-        loss = practice.run(
-            max(1, round(effort * self.params.practice.updates)), partial(progress, "Practising")
-        )
-        return practice.arrays(), {"q_loss": loss}
+    def driving_network(self, start: Model | None) -> Arrays:
+        """A run that starts from another keeps that one's own network, whose file may be gone."""
+        name = self.params.practice.policy
+        if name != "shipped" and start and start.has_policy and start.params.practice.policy == name:
+            return start.policy
+        source = Model.load(SHIPPED_POLICY if name == "shipped" else Path(name).expanduser())
+        try:
+            QFollower(self.params, source.policy)
+        except (KeyError, ValueError):
+            raise InputError(f"practice.policy: {name} holds no network from srl-nav train-policy") from None
+        return source.policy

@@ -37,6 +37,10 @@ class _Room(NamedTuple):
 
 def generate_home(seed: int) -> World:
     """Of 55 to 130 square metres. Home is anywhere in it, at any heading."""
+    return home_and_doors(seed)[0]
+
+
+def home_and_doors(seed: int) -> tuple[World, np.ndarray]:
     rng = np.random.default_rng([seed, 7])
     while True:
         size = rng.uniform((8, 7), (13, 10)).round(1)
@@ -59,7 +63,7 @@ def generate_home(seed: int) -> World:
             world = World(layout, Path(f"home_{seed}.yaml"), RobotParams().radius)
             has_table = any(part["height"] == _TABLE_HEIGHT for part in furniture)
             if has_table and all(map(world.trip_space.contains, doors)):
-                return world
+                return world, doors
 
 
 def _paint(rng: np.random.Generator) -> str:

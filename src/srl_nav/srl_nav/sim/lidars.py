@@ -1,14 +1,28 @@
 """Turns a perfect scan into what a real lidar would report."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from srl_nav.params.sim import SimParams
 from srl_nav.sensing.scan import LDS01_RANGE, MIN_RANGE, RawScan
 
-# The shortest and the longest range, and the largest error as a share. An LDS-03's is our guess.
-_LIDARS = {"lds01": (MIN_RANGE, LDS01_RANGE, 0.05), "lds02": (0.16, 8.0, 0.03), "lds03": (0.1, 12.0, 0.03)}
+
+class Lidar(NamedTuple):
+    shortest: float
+    longest: float
+    error: float  # the largest, as a share of the range
+    beams: int
+    period: float
+
+
+# An LDS-03's error is our guess.
+LIDARS = {
+    "lds01": Lidar(MIN_RANGE, LDS01_RANGE, 0.05, 360, SimParams(lidar="lds01").scan_period),
+    "lds02": Lidar(0.16, 8.0, 0.03, 247, SimParams(lidar="lds02").scan_period),
+    "lds03": Lidar(0.1, 12.0, 0.03, 400, SimParams(lidar="lds03").scan_period),
+}
 _EXACT_WITHIN = 0.5  # m
 _DROPOUT_RUN = 0.1  # rad; a dark or shiny patch loses several neighbouring echoes
 
@@ -38,7 +52,7 @@ def as_reported(scan: RawScan, sim: SimParams, rng: np.random.Generator) -> RawS
         scan = scan._replace(ranges=np.where(lost[runs], np.float32(np.nan), scan.ranges))
     if sim.lidar == "ideal":
         return scan
-    shortest, longest, most = _LIDARS[sim.lidar]
+    shortest, longest, most, *_ = LIDARS[sim.lidar]
     ranges = scan.ranges * (
         1 + (scan.ranges > _EXACT_WITHIN) * np.clip(rng.normal(0.0, most / 3, count), -most, most)
     )

@@ -14,6 +14,8 @@ from srl_nav.sim.world_file import Obstacle, Surface, WorldFile
 
 # Columns of Scene.shapes. A face runs from (X, Y) along (DX, DY); a cylinder stands at (X, Y).
 X, Y, DX, DY, RADIUS, HEIGHT, SOLID, TEXELS, COLUMNS, ROWS = range(10)
+SHAPE_COLUMNS = ROWS + 1
+TROUSERS = 1  # their texel
 BACKDROP_COLUMNS, BACKDROP_ROWS = 72, 6
 _TEXEL_SIZE = 0.02
 _MAX_TEXELS = 256
@@ -22,7 +24,7 @@ _MAX_AREA = 4_000  # m^2 of differing textured faces
 
 class Scene(NamedTuple):
     shapes: np.ndarray
-    # RGB rows: the floor, then each picture column by column. A column holds running sums
+    # RGB rows: the floor, trousers, then each picture column by column. A column holds running sums
     # from its top, so that a pixel averages any stretch of it in two look-ups.
     texels: np.ndarray
 
@@ -34,7 +36,7 @@ def box_corners(obstacle: Obstacle) -> np.ndarray:
 
 
 def build_scene(layout: WorldFile, pictures: Mapping[str, np.ndarray]) -> Scene:
-    texels = [_plain(layout.floor)[0]]
+    texels = [_plain(layout.floor)[0], _plain("#2b3550")[0]]
     shapes = []
     texel_count = len(texels)
     skins: dict[tuple, tuple[int, int, int]] = {}  # faces that look alike share their texels

@@ -46,6 +46,8 @@ def cast_lidar(
         radius, spin = shape[RADIUS], px * dy - py * dx
         if shape[HEIGHT] < z or (shape[SOLID] > 0 and spin > 0):
             continue
+        if px * px + py * py > (range_max + 0.1 + radius + abs(dx) + abs(dy)) ** 2:
+            continue
         if radius == 0:
             sweep = math.atan2(spin, px * (px + dx) + py * (py + dy))
             middle, half = math.atan2(py, px) + sweep / 2, abs(sweep) / 2

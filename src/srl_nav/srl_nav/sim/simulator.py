@@ -11,6 +11,7 @@ from srl_nav.params.schema import Params
 from srl_nav.params.sim import SimParams
 from srl_nav.sensing.scan import MIN_RANGE, RawScan
 from srl_nav.sim.collision import follow_arc, sweep
+from srl_nav.sim.people import PERSON, TICK, moves_into, place_people, swept_legs, walk
 from srl_nav.sim.randomisation import REDRAW_EVERY, draw_conditions
 from srl_nav.sim.robot import SimulatedRobot
 from srl_nav.sim.scene import build_backdrop
@@ -34,6 +35,12 @@ class Simulator(SimulatedRobot):
             drawn = draw_conditions(self._configured, self._weather) if self._randomise else self._configured
             self._adopt(drawn, self._weather)
         super().reset(pose, rng)
+        self.people = np.zeros(self._world.layout.people, PERSON)
+        if len(self.people):
+            self._whims = rng.spawn(1)[0]
+            place_people(
+                self.people, self._world.walkways, np.array(self.pose), self._robot.radius, self._whims
+            )
         self._trail = deque([(0.0, *self.pose, *self.odom)])  # time, pose and odometry over the last sweep
 
     def _adopt(self, conditions: SimParams, rng: np.random.Generator) -> None:
@@ -46,17 +53,30 @@ class Simulator(SimulatedRobot):
         if self._randomise and self._conditions_last < 0:
             self._adopt(draw_conditions(self._configured, self._weather, self._sim), self._weather)
         share, self.crashed = sweep(self._shapes, self._robot.radius, *self.pose, distance, turn)
-        self.pose = follow_arc(*self.pose, share * distance, share * turn)
+        before, self.pose = self.pose, follow_arc(*self.pose, share * distance, share * turn)
+        if len(self.people):
+            self.crashed |= moves_into(
+                self.people, self._robot.radius, np.array(before), np.array(self.pose), duration
+            )
+            walk(self.people, self._world.walkways, np.array(self.pose), duration, self._whims)
         return share * distance, share * turn
+
+    def _with_people(self, swept_over: float = 0.0) -> np.ndarray:
+        if not len(self.people):
+            return self._shapes
+        return np.concatenate([self._shapes, swept_legs(self.people, np.array(self.pose), swept_over)])
 
     def _cast(self, noise: np.ndarray) -> RawScan:
         robot, reach = self._robot, self._sim.lidar_range
         mount = *self._at(*robot.lidar), robot.lidar_z, self.pose[2]
-        ranges = cast_lidar(self._shapes, *mount, self._beams, noise, MIN_RANGE, reach)
+        ranges = cast_lidar(self._with_people(), *mount, self._beams, noise, MIN_RANGE, reach)
         return RawScan(ranges, 0.0, float(np.float32(self._increment)), reach)  # as a message would carry it
 
     def _roll(self, velocity: tuple[float, float], duration: float) -> None:
-        super()._roll(velocity, duration)
+        pieces = math.ceil(duration / TICK - 1e-6) if len(self.people) else 1  # they move meanwhile
+        for _ in range(pieces):
+            if not self.crashed:
+                super()._roll(velocity, duration / pieces)
         if self._sim.lidar != "ideal":
             trail, now = self._trail, self._trail[-1][0] + duration
             trail.append((now, *self.pose, *self.odom))
@@ -75,7 +95,7 @@ class Simulator(SimulatedRobot):
         x, y = from_frame(began[1:4], robot.lidar).tolist()
         shift, turn = (x - mount[0], y - mount[1]), math.remainder(began[3] - self.pose[2], math.tau)
         ranges = cast_moving_lidar(
-            self._shapes, *mount, *shift, increment + turn / count, count, self._sim.lidar_range
+            self._with_people(period), *mount, *shift, increment + turn / count, count, self._sim.lidar_range
         )
         return RawScan(ranges + noise[:count], first, increment, time_increment=period / count)
 
@@ -88,7 +108,7 @@ class Simulator(SimulatedRobot):
             sim.camera_pitch,
         )
         lens = robot.camera_fov, self._height, self._width
-        shapes, texels = self._world.scene
+        shapes, texels = self._with_people(), self._world.scene.texels
         return render_camera(shapes, texels, self._backdrop, *mount, *lens, self._gain, noise)
 
     def _at(self, ahead: float, left: float) -> tuple[float, float]:

@@ -35,6 +35,7 @@ class NavigationVectorEnv(VectorEnv):
         ]
         unusual = [key for key in unusual if key != "sim.lidar_range" or sim.lidar_range < MAX_RANGE]
         unusual += [f"robot.{key}" for key in ("camera_y", "camera_yaw") if getattr(self.params.robot, key)]
+        unusual += ["people"] if self.world.layout.people else []
         unusual += [key for key in options.keys() - {"world", "params", "start", "goal"} if options[key]]
         if unusual or task.action_mode != "timed" or task.reward != "distance" or self.params.sees_true_pose:
             one.close()

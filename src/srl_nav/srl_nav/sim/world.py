@@ -13,6 +13,7 @@ from srl_nav.geometry.poses import to_frame
 from srl_nav.params.schema import Placement
 from srl_nav.sim.collision import clearance
 from srl_nav.sim.free_space import PLACE_CLEARANCE, FreeSpace
+from srl_nav.sim.people import Walkways, lay_walkways
 from srl_nav.sim.scene import DX, DY, RADIUS, X, Y, build_scene
 from srl_nav.sim.world_file import MAX_SPAN, WorldFile
 from srl_nav.yaml_file import find_file, read_mapping, to_yaml, validate
@@ -52,6 +53,10 @@ class World:
     def trip_space(self) -> FreeSpace:
         """Where scored trips start and end."""
         return FreeSpace(self.scene.shapes, self.bounds, self.home, self._radius, _TRIP_GAP)
+
+    @cached_property
+    def walkways(self) -> Walkways:
+        return lay_walkways(self.scene.shapes, self.bounds, np.array(self.home[:2]))
 
     def require_clear(self, point: Sequence[float], what: str) -> None:
         """Refuse a position at which the robot would already have crashed."""

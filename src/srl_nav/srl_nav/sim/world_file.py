@@ -66,5 +66,6 @@ class WorldFile(Section):
     obstacles: Annotated[list[Obstacle], NoneIsEmpty] = Field([], max_length=MAX_ITEMS)
     start: tuple[Coordinate, Coordinate, float] = (0.0, 0.0, 0.0)
     goal: Point | None = None
+    people: int = Field(0, ge=0, le=100)
     floor: Colour = "#8c8c8c"
     background: Colour = "#c8c8c8"

@@ -12,6 +12,7 @@ from srl_nav.params.loading import from_flat, to_flat
 from srl_nav.params.schema import Params
 
 FORMAT_VERSION = 2
+SHIPPED_POLICY = Path(__file__).parents[1] / "data" / "policy" / "turtlebot3.npz"
 _MAX_CELLS = 4000
 
 # What format 1 runs get for the keys that came later. It is not the schema's default, which may change.
@@ -29,6 +30,7 @@ _ADDED_IN_2 = {
     "robot.camera_upside_down": False,
     "sim.heading": "wheels",
     "sim.gyro_drift": 0.001,
+    "practice.policy": "shipped",
     "guard.delay": 0.15,
     "guard.braking": 1.5,
 }
@@ -62,6 +64,10 @@ def stored_arrays(arrays: Mapping[str, np.ndarray], params: Params, version: int
     if version > 1:
         return dict(arrays)
     named = _named(arrays, params)
+    if params.recipe == "default" and "q.out.kernel" in named:  # its own network saw only 40 beams
+        with np.load(SHIPPED_POLICY) as shipped:
+            named = {name: array for name, array in named.items() if not name.startswith("q.")}
+            named |= {name: shipped[name] for name in shipped if name.startswith("q.")}
     return _with_map(named) if "room.sums" in named else named
 
 
@@ -82,10 +88,6 @@ def _with_map(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         "map.rays": np.zeros((0, 3), np.float32),
         "map.ray_counts": np.zeros(0, np.int32),
     }
-    if (
-        "q.hidden0.kernel" in arrays
-    ):  # its first six inputs were the pose and the goal, scaled to matter little
-        arrays["q.hidden0.kernel"] = arrays["q.hidden0.kernel"][6:]
     return result | {name.replace("encoder.", "regressor."): array for name, array in arrays.items()}
 
 

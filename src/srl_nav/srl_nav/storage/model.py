@@ -39,6 +39,10 @@ class Model:
         """False for a model from `fit-encoder`."""
         return "q.out.kernel" in self.arrays
 
+    @property
+    def policy(self) -> dict[str, np.ndarray]:
+        return {name: array for name, array in self.arrays.items() if name.startswith("q.")}
+
     def encoder_only(self) -> "Model":
         return Model(
             self.params, {name: array for name, array in self.arrays.items() if not name.startswith("q.")}

@@ -9,6 +9,7 @@ from srl_nav.task.decision import Status
 from srl_nav.task.rewards import goal_distance
 
 _FALSE_BEYOND = 0.3  # m
+_ALIGNED = 0.15  # rad
 _AT_REST = 0.02  # m/s, and ten times as many rad/s
 
 
@@ -26,6 +27,7 @@ class TripOutcome(str, Enum):
 
 class TripRules:
     def __init__(self, params: Params, goal: Sequence[float], shortest_path: float) -> None:
+        """A third value in `goal` is the heading that was asked."""
         self._goal, self._radius = goal, params.task.goal_radius
         self.least_time, self.time = shortest_path / params.robot.max_speed, 0.0
 
@@ -48,8 +50,9 @@ class TripRules:
         moved = max(
             math.dist(before[:2], after[:2]), abs(math.remainder(after[2] - before[2], math.tau)) / 10
         )
+        faces = len(self._goal) < 3 or abs(math.remainder(after[2] - self._goal[2], math.tau)) <= _ALIGNED
         return (
             TripOutcome.SUCCESS
-            if distance <= self._radius and moved <= _AT_REST * duration
+            if distance <= self._radius and faces and moved <= _AT_REST * duration
             else TripOutcome.MISSED
         )

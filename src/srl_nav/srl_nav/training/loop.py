@@ -23,7 +23,6 @@ from srl_nav.task.seeds import Purpose, episode_seed
 from srl_nav.training.bookkeeping import Training
 from srl_nav.training.learners.base import Learner, Progress, no_progress
 from srl_nav.training.recipe import Recipe
-from srl_nav.training.transfer import require_transferable
 
 OnStep = Callable[[Training], None]
 
@@ -41,7 +40,7 @@ def train(
     # What cannot work fails before anything is written.
     task = recipe.params.task
     Episode(task, world.place(np.random.default_rng(0), task.start, task.goal)[1], 1.0)
-    require_transferable(start, recipe.params)
+    recipe.require_can_start(start)
     with closing(_training_env(world, recipe, sim)) as env:
         learner = recipe.learner(on_fit)
         run = Run.create(out, recipe.params, world, sim, start)

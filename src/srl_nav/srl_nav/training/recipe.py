@@ -17,6 +17,7 @@ from srl_nav.storage.model import Model
 from srl_nav.task.decision import Decision
 from srl_nav.task.seeds import Purpose, episode_seed
 from srl_nav.training.learners.base import Learner, Progress
+from srl_nav.training.transfer import require_transferable
 
 
 class TrainingDriver(Protocol):
@@ -37,6 +38,10 @@ class Recipe(ABC):
     @abstractmethod
     def agent(self, model: Model, spare: Agent | None = None) -> Agent:
         """`spare` is one that is no longer needed, and may be refilled."""
+
+    def require_can_start(self, start: Model | None) -> None:
+        """Refuse now what would otherwise fail after the drive."""
+        require_transferable(start, self.params)
 
     @abstractmethod
     def learner(self, progress: Progress) -> Learner: ...

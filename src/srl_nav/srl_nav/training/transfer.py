@@ -23,7 +23,6 @@ def transferred(start: Model, params: Params) -> Model:
     """The encoder, and the Q-network too if it has the same inputs, layers and actions."""
 
     def build(each: Params) -> tuple:
-        layers = (each.policy.hidden, each.task.goal) if each.recipe == "thesis" else each.practice.hidden
-        return each.recipe, layers, each.task.speeds, each.task.turn_rates
+        return each.recipe, each.policy.hidden, each.task.goal, each.task.speeds, each.task.turn_rates
 
     return start if build(start.params) == build(params) else start.encoder_only()

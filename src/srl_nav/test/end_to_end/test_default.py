@@ -42,24 +42,6 @@ def test_the_camera_tells_apart_what_classical_cannot(default_run, tmp_path, cli
     )
 
 
-def test_the_q_network_does_the_steering_and_has_learned_it(default_run):
-    from srl_nav.planning.path import Guidance
-
-    controller = srl_nav.load_agent(default_run.path).new_pilot().controller
-    commands = []
-    for bearing in (0.0, 1.5, -1.5):
-        ahead = np.array([np.cos(bearing), np.sin(bearing)])
-        controller.last = (0.0, 0.0)
-        commands.append(
-            controller.follow(
-                Guidance(0.3 * ahead, 0.6 * ahead, ahead, 0.5, np.zeros((0, 2))), np.full(40, 1.0), 0.2
-            )
-        )
-    assert controller.own_choices == 3
-    assert commands[0][0] > 0.19
-    assert commands[1][1] > 0.5 > -0.5 > commands[2][1]
-
-
 def test_the_manual_s_gymnasium_loop(default_run):
     agent, env, outcomes = srl_nav.load_agent(default_run.path), NavigationEnv("small"), []
     for seed in range(20):
@@ -107,7 +89,7 @@ def test_furniture_moved_to_its_mirror_place_does_not_turn_the_room_round(tmp_pa
 def test_a_room_of_identical_sides_trains_and_is_driven_from_a_known_start(tmp_path):
     white, params = (
         world_of(square(colours=4 * ["white"])),
-        load_params(overrides=TINY | HASTY | {"practice.updates": 500}),
+        load_params(overrides=TINY | HASTY),
     )
     agent = srl_nav.load_agent(train(white, params, tmp_path / "run").path)
     assert score(agent, white, override(params, {"task.start": "fixed"}), 10)["success"] == 1
@@ -130,7 +112,7 @@ def test_a_garbage_true_pose_trains_the_same_agent(tmp_path, monkeypatch):
 
 
 def test_the_ground_truth_baseline_drives_but_is_no_navigator(tmp_path):
-    params = load_params(overrides=TINY | {"representation.method": "ground_truth", "practice.updates": 500})
+    params = load_params(overrides=TINY | {"representation.method": "ground_truth"})
     run = train(SMALL, params, tmp_path / "run")
     assert score(srl_nav.load_agent(run.path), SMALL, params, 10)["success"] == 1
     with pytest.raises(InputError, match="default or classical"):

@@ -138,7 +138,7 @@ def test_transfer_to_another_world_starts_from_the_run(unbroken, tmp_path, cli, 
 
 
 def test_a_frozen_pose_encoder_serves_its_own_room_alone(default_run, tmp_path, cli):
-    options = ["--from", default_run.path, "--freeze-encoder", "--steps", 100, "--set", "practice.updates=20"]
+    options = ["--from", default_run.path, "--freeze-encoder", "--steps", 100]
     cli("train", *options, "--out", tmp_path / "same")
     assert (
         Run.open(tmp_path / "same").load_model().encoder_only().id

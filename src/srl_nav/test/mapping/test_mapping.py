@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from drives import BIN, PARAMS, agent_with_bin, explore, robot_at, room, true_map
+from drives import BIN, PARAMS, agent_with_bin, explore, partition, robot_at, room, true_map
 from rooms import world_of
 
 from srl_nav.errors import FitError
@@ -13,6 +13,7 @@ from srl_nav.mapping.scan_matching import EXPLAINED, NEAR, THROUGH, UNEXPLAINED,
 from srl_nav.mapping.slam import Slam
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.sensing.rays import echoes
+from srl_nav.sim.collision import clearances
 from srl_nav.sim.homes import generate_home
 from srl_nav.sim.world import load_world
 from srl_nav.training.learners.base import no_progress
@@ -157,3 +158,9 @@ def test_an_echo_lost_on_a_wall_maps_no_floor_behind_it():
     lost = np.array([[3.5, y, 0] for y in np.linspace(-0.5, 0.5, 30)], np.float32)
     more = Map(place.lidar, np.vstack([place.poses, np.zeros(3)]), [*place.scans, lost])
     assert more.floor_area == pytest.approx(place.floor_area, abs=0.05)
+
+
+def test_it_explores_among_people_and_they_leave_no_walls():
+    world = room(BIN, walls=partition(0.9), people=2)
+    points = mapped(explore(world)[0]).map.surfaces.points
+    assert np.mean(clearances(world.scene.shapes, points) > 0.15) < 0.02

@@ -1,30 +1,14 @@
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from drives import BIN, PARAMS, agent_in, agent_with_bin, partition, robot_at, room
+from drives import BIN, PARAMS, agent_in, agent_with_bin, drive, partition, robot_at, room
 
 import srl_nav
 from srl_nav.errors import InputError
-from srl_nav.geometry.poses import between, compose
+from srl_nav.geometry.poses import between
 from srl_nav.task.decision import Status
 from srl_nav.task.trip import TripRules
-
-FAR_ORIGIN = (4e5, -6e6, 2.0)
-
-
-def drive(navigator, robot, seconds=120, scan_of=lambda scan: scan):
-    """Through the public interface, until it has arrived or given up. It fails on a crash."""
-    for _ in range(int(seconds / 0.11)):
-        scan = SimpleNamespace(**scan_of(robot.scan())._asdict())
-        speed, turn_rate = navigator.update(1.7e9 + robot.time, scan, tuple(compose(FAR_ORIGIN, robot.odom)))
-        assert abs(speed) + abs(turn_rate) * 0.287 / 2 < 0.26
-        robot.drive(speed, turn_rate, 0.11)
-        assert not robot.crashed
-        if navigator.status in ("arrived", "gave_up"):
-            break
-    return navigator.status
 
 
 def test_a_goal_may_come_before_the_pose_and_it_stops_on_it_with_its_heading():

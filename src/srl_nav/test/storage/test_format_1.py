@@ -14,10 +14,11 @@ from srl_nav.bags.topics import TopicChoice
 from srl_nav.cli.bag_input import open_bags
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, read_values, to_flat
+from srl_nav.policy.q_follower import QFollower
 from srl_nav.recipes import agent_of, recipe_for
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.world import load_world
-from srl_nav.storage.migrations import stored_params
+from srl_nav.storage.migrations import SHIPPED_POLICY, stored_params
 from srl_nav.storage.run_folder import Run, model_at
 
 
@@ -30,6 +31,14 @@ def test_a_default_run_drives_and_reports(copy, cli):
     run = copy("default_v1")
     assert json.loads(cli("eval", run.path, "--episodes", 20, "--json"))["success"] >= 0.9
     assert "It has learned the task" in cli("report", run.path)
+
+
+def test_a_default_run_gets_the_shipped_network_and_its_file_keeps_its_own():
+    file = STORED / "default_v1" / "model.npz"
+    before, navigator = file.read_bytes(), srl_nav.load_navigator(file.parent)
+    assert isinstance(navigator.controller, QFollower)
+    assert np.array_equal(model_at(file).policy["q.out.kernel"], np.load(SHIPPED_POLICY)["q.out.kernel"])
+    assert file.read_bytes() == before
 
 
 def test_a_thesis_run_gives_the_state_that_it_gave():

@@ -126,6 +126,7 @@ def _open_run(path: Path, settings: Settings) -> Run:
         run = Run.open(path)
         if run.manifest["status"] != "complete" and run.load_params().with_graph_of(params) == params:
             return run
+    recipe_for(params).require_can_start(None)
     if settings.on_robot:
         return Run.create(path, params, None, "robot")
     return Run.create(path, params, load_world(settings.world, params.robot.radius), settings.simulator)

@@ -1,4 +1,4 @@
-# The best recipe that we know: explore until the place is mapped, learn how it looks, practise driving.
+# The best recipe that we know: explore until the place is mapped, learn how it looks, drive with the shipped DQN.
 # These are the schema's defaults. Copy the file to change them; docs/parameters.md lists every key.
 /**:
   ros__parameters:

@@ -41,6 +41,8 @@ def write_sdf(world: World, params: Params, folder: Path, stepped: bool = True, 
     """Fill an empty folder with `world.sdf` and the meshes and pictures that it names."""
     if params.sim.clutter:
         raise InputError("sim.clutter: only the built-in simulator draws it; add tall walls to the world")
+    if world.layout.people:
+        raise InputError(f"{world.path}: people: they walk only in the built-in simulator")
     pictures = {name: folder / f"picture_{number}.png" for number, name in enumerate(world.pictures)}
     for name, file in pictures.items():
         Image.fromarray(world.pictures[name]).save(file)

@@ -12,7 +12,6 @@ from srl_nav.sensing.observation import Observation
 from srl_nav.storage.checkpoint import Arrays, prefixed, under
 from srl_nav.storage.model import Model
 from srl_nav.training.learners.base import Learner, Progress
-from srl_nav.training.transfer import transferred
 
 # Given the drive, its stretches that begin at home, a model to start from and the effort.
 Fit = Callable[[Drive, list[int], Model | None, float, Progress], tuple[Model, dict[str, float]]]
@@ -39,7 +38,7 @@ class MappingLearner(Learner):
         return all(observation.rays is not None for observation in self._observations[:1])
 
     def start_from(self, model: Model) -> None:
-        self._start = transferred(model, self.params)
+        self._start = model
 
     def record(self, transition: Transition) -> None:
         self.steps += 1
