@@ -8,6 +8,9 @@ find_package(rosidl_default_generators REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  action/FollowWaypoints.action
+  action/NavigateThroughPoses.action
+  action/NavigateToPose.action
   msg/Action.msg
   msg/Episode.msg
   msg/GroundTruth.msg

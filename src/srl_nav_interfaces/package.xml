@@ -2,12 +2,13 @@
 <package format="3">
   <name>srl_nav_interfaces</name>
   <version>0.1.0</version>
-  <description>Messages and services of the srl_nav graph</description>
+  <description>Messages, services and actions of the srl_nav graph</description>
   <maintainer email="maintainers@srl-nav.example">srl_nav maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
+  <depend>action_msgs</depend>
   <depend>builtin_interfaces</depend>
   <depend>geometry_msgs</depend>
   <depend>std_msgs</depend>

@@ -19,10 +19,12 @@ register_with_gymnasium()
 def load_agent(run: str | os.PathLike[str]) -> Agent:
     """Return the trained agent of a run folder."""
     # Imported here so that `import srl_nav` stays quick.
-    from srl_nav.recipes import agent_of
+    from srl_nav.recipes import recipe_for
     from srl_nav.storage.run_folder import Run
 
-    return agent_of(Run.open(run).load_model())
+    stored = Run.open(run)
+    model = stored.load_model()
+    return recipe_for(model.params, stored.load_annotations()).agent(model)
 
 
 def load_navigator(run: str | os.PathLike[str] | None = None) -> Navigator:

@@ -14,8 +14,7 @@ from srl_nav.params.loading import load_params
 from srl_nav.policy.follower import Follower
 from srl_nav.policy.q_follower import QFollower
 from srl_nav.sim.simulator import Simulator
-from srl_nav.storage.migrations import SHIPPED_POLICY
-from srl_nav.storage.model import Model
+from srl_nav.storage.migrations import shipped_policy
 
 REAL = {"sim.lidar": "lds02", "sim.acceleration": 2.5, "sim.command_delay": 0.1, "sim.heading": "gyro"}
 PARAMS = load_params("classical", overrides=REAL)
@@ -47,7 +46,7 @@ def true_map(world):
 
 
 def controller_of(recipe):
-    return Follower(PARAMS) if recipe == "classical" else QFollower(PARAMS, Model.load(SHIPPED_POLICY).policy)
+    return Follower(PARAMS) if recipe == "classical" else QFollower(PARAMS, shipped_policy())
 
 
 def agent_in(world, recipe="classical"):

@@ -23,7 +23,7 @@ ARGUMENTS = {
     "simulator": ("builtin", "builtin or gazebo"),
     "gui": ("false", "Open Gazebo's window"),
     "network": ("false", "Let other machines, and any robot among them, reach the simulation"),
-    "mode": ("train", "train a new run, or drive with one"),
+    "mode": ("", "train a new run, which is the default, or drive with one"),
     "world": ("", "A world's name or file; by default small to train, and the run's own to drive"),
     "clock": ("", "lockstep or real_time; by default lockstep to train or score, real_time to drive"),
 }

@@ -32,6 +32,9 @@ SECURE_ARGUMENT = {
 }
 AGENT_ARGUMENTS = {
     "run": ("", "The run folder; to train, a new one under runs/ by default"),
+    "map": ("", "A map_server map to drive on at once; its run is kept under runs/"),
+    "from": ("", "To train: a run whose map to extend"),
+    "places": ("", "To train: a file of places and keep-out zones"),
     "resume": ("false", "Finish the run from its last checkpoint"),
     "steps": ("", "Robot steps to train for; by default until the place is mapped"),
     "episodes": ("", "Episodes to train for or, in drive mode, to score before ending"),

@@ -10,3 +10,5 @@ geometry_msgs/Twist command
 # The navigator's status, or mapped when exploring is over; and its reason.
 string status
 string reason
+# The length of its path to the goal, m; 0 while it has none.
+float32 path_left

@@ -9,6 +9,7 @@ float32[] values
 float32[40] scan
 float32[] rays
 float32[3] odom
+string odom_frame
 # Of x, y and yaw, row by row, where the state is a pose.
 float64[9] covariance
 # Why the values are not sure; empty when they are.
@@ -21,3 +22,5 @@ bool wants_view
 bool hopeless
 # Pairs of x and y from which it could be settled, if the values are right.
 float32[] lookouts
+# Though not sure, they fit well and have no rival.
+bool likely

@@ -14,6 +14,8 @@ uint64 episode
 builtin_interfaces/Time placed_at
 # x and y in the home frame.
 float32[2] goal
+# The yaw to end with, if one was asked.
+float32[<=1] heading
 # The model whose encoder and Q-network serve this step.
 string model_id
 # While idle: the policy is to send a stop, whose echo shows that commands reach the guard.

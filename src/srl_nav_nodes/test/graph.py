@@ -136,6 +136,12 @@ class Graph:
         self.wait(answer.done, f"an answer from {service}")
         return answer.result()
 
+    def while_spinning(self, function, *arguments):
+        """Call it on the executor's thread. From another, an action client may drop a quick answer."""
+        task = self._executor.create_task(function, *arguments)
+        self.wait(task.done, "the executor")
+        return task.result()
+
     def change(self, name, *labels):
         calls = (
             self.call(ChangeState, f"{name}/change_state", transition=Transition(label=x)) for x in labels

@@ -13,8 +13,8 @@ from PIL import Image
 
 from srl_nav.analysis.plan import draw_plan
 from srl_nav.evaluation.rollout import SteppedEpisode, Trip, rollout
-from srl_nav.evaluation.trials import drive_trip
-from srl_nav.geometry.poses import from_frame
+from srl_nav.evaluation.trials import drive_trip, trip_ends
+from srl_nav.geometry.poses import between, from_frame
 from srl_nav.navigation.agent import Agent
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.params.schema import Params
@@ -84,9 +84,9 @@ def _trips(agent: MapAgent, world: World, params: Params, seed: int) -> Iterator
         agent.new_pilot(),
     )
     robot.reset(world.home, rng)
-    navigator.set_pose(0.0, 0.0, 0.0)
+    navigator.set_pose(*between(world.frame(params), world.home))
     for number in range(1, _GOALS + 1):
-        trip = Trip(robot, world, params, world.place(rng, robot.pose, params.task.goal, for_trip=True)[1])
+        trip = Trip(robot, world, params, trip_ends(agent, world, params, rng, robot.pose)[1])
         for _ in drive_trip(navigator, trip):
             legs = legs_of(robot.people)[:, :2]
             yield _Moment(number, robot.pose, trip.true_goal, trip.observation.image, trip.outcome, legs)

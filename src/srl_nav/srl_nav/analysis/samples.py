@@ -53,8 +53,10 @@ def drive_held_out(agent: "StateAgent", world: World) -> Sample:
     return Sample(observations, agent.encoder.states(observations), *columns)
 
 
-def along_trips(trials: list[Trial], world: World) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A localizer's states, sure or not, with the true pose in the home frame and the trip of each."""
+def along_trips(
+    trials: list[Trial], frame: tuple[float, float, float]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A localizer's states, sure or not, with the true pose in the map's frame and the trip of each."""
     states, poses = (
         np.concatenate([each.states for each in trials]),
         np.concatenate([each.poses[:-1] for each in trials]),
@@ -63,4 +65,4 @@ def along_trips(trials: list[Trial], world: World) -> tuple[np.ndarray, np.ndarr
         np.repeat(np.arange(len(trials)), [len(each.states) for each in trials]),
         slice(None, None, 1 + len(states) // _STEPS),
     )
-    return states[some], between(world.home, poses[some]), trips[some]
+    return states[some], between(frame, poses[some]), trips[some]

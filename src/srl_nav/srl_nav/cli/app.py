@@ -12,7 +12,10 @@ from srl_nav.cli import (
     encode,
     evaluate,
     fit,
+    go,
+    maps,
     pair,
+    places,
     report,
     study,
     swap,
@@ -36,12 +39,15 @@ app.command("fit-encoder")(fit.fit_encoder)
 app.command("fit-policy")(fit.fit_policy)
 app.command("encode")(encode.encode)
 app.command("swap")(swap.swap)
+app.command("go")(go.go)
 app.command("bench")(bench.bench)
 app.command("doctor")(doctor.doctor)
 app.command("pair")(pair.pair)
 app.command("report")(report.report)
 app.command("study")(study.study)
 app.add_typer(world.app, name="world")
+app.add_typer(maps.app, name="map")
+app.add_typer(places.app, name="places")
 
 
 def main() -> None:

@@ -52,7 +52,7 @@ def evaluate(
     from srl_nav.evaluation.trial import failures, summarise
     from srl_nav.recipes import recipe_for
 
-    recipe, trials = recipe_for(params), []
+    recipe, trials = recipe_for(params, stored.load_annotations()), []
     agent = recipe.agent(model)
     with ProgressDisplay() as display:
         for trial in recipe.trials(

@@ -40,7 +40,16 @@ def train(
     out: Annotated[Path | None, typer.Option(help="A new run folder; by default under runs/.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish the run in --out.")] = False,
     source: Annotated[
-        Path | None, typer.Option("--from", help="A run whose weights, parameters and world to start from.")
+        Path | None, typer.Option("--from", help="A run whose map to extend, or whose weights to start from.")
+    ] = None,
+    own_map: Annotated[
+        Path | None,
+        typer.Option(
+            "--map", help="A map_server map to drive on, with no exploring unless --steps asks for it."
+        ),
+    ] = None,
+    places: Annotated[
+        Path | None, typer.Option(help="A file of places and keep-out zones; by default that of --from.")
     ] = None,
     freeze_encoder: Annotated[
         bool, typer.Option("--freeze-encoder", help="With --from, train the policy alone.")
@@ -61,19 +70,30 @@ def train(
         overrides |= {"training.steps": steps or 0, "training.episodes": episodes or 0}
     if freeze_encoder:
         overrides["representation.frozen"] = True
-    request = Request(world, params, overrides, sim and sim.value, source)
+    if own_map and source:
+        raise InputError("give --map or --from, not both")
+    if own_map:
+        overrides["task.frame"] = "world"
+    request = Request(world, params, overrides, sim and sim.value, source, places)
     # A command that was killed before it made its folder can be repeated with --resume too.
     begun = resume and out and ((out / "run.json").exists() or request == Request())
-    resolved, out, run, world_file, name, weights = (
-        request.resumed(out) if begun and out else request.new_run(out, "small")
+    resolved, out, run, world_file, name, weights, annotations = (
+        request.resumed(out) if begun and out else request.new_run(out, str(own_map or "small"))
     )
-    if world_file and name:
+    if world_file and name and (world or not own_map):
         room = load_world(world_file, resolved.robot.radius)
         room.name = name
     from srl_nav.recipes import recipe_for
     from srl_nav.training import loop
+    from srl_nav.training.own_map import model_of_map, save_run, world_of_map
 
-    recipe = recipe_for(resolved)
+    recipe = recipe_for(resolved, annotations)
+    if own_map and not run:
+        weights = model_of_map(recipe, own_map)
+        room = room if world else world_of_map(own_map, resolved.robot.radius)
+        if not resolved.step_limit:
+            save_run(out, recipe, weights, room)
+            return print(f"Saved {out}, which drives on {own_map} by lidar")
     with ProgressDisplay() as display:
 
         def on_step(training: "Training") -> None:
@@ -96,8 +116,11 @@ def train(
 
 def _report_exploring(run: "Run") -> None:
     for fit in run.read_table("fits")[-1:]:
-        if fit.get("floor"):
-            print(f"Mapped {float(fit['floor']):.0f} m2")
+        if fit.get("old_floor"):
+            print(f"Extended the map from {float(fit['old_floor']):.0f} to {float(fit['floor']):.0f} m2")
+        elif fit.get("floor"):
+            anew = " afresh, as the old map does not show this place" if run.load_start() else ""
+            print(f"Mapped {float(fit['floor']):.0f} m2{anew}")
     if steps := [row["total_steps"] for row in run.read_table("episodes") if row["outcome"] == "crash"]:
         print(
             f"It crashed while exploring, at step {', '.join(steps[:20])}: something may lie below its lidar"

@@ -56,7 +56,10 @@ class Trip:
     def __init__(self, robot: SimulatedRobot, world: World, params: Params, goal: Sequence[float]) -> None:
         self.robot, self._period = robot, params.sim.scan_period
         in_home_frame = between if len(goal) == 3 else to_frame
-        self.true_goal, self.goal = np.array(goal[:2]), in_home_frame(world.home, goal).astype(np.float32)
+        self.true_goal, self.goal = (
+            np.array(goal[:2]),
+            in_home_frame(world.frame(params), goal).astype(np.float32),
+        )
         self.shortest_path = world.free_space.shortest_path(robot.pose, goal)
         self.rules = TripRules(params, goal, self.shortest_path)
         self.observation, self.outcome = robot.observe(), ""

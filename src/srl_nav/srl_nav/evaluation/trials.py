@@ -10,9 +10,10 @@ import numpy as np
 from srl_nav.errors import InputError
 from srl_nav.evaluation.rollout import SteppedEpisode, Trip, rollout
 from srl_nav.evaluation.trial import Trial
+from srl_nav.geometry.poses import between, to_frame
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.navigation.navigator import Navigator
-from srl_nav.params.schema import Params
+from srl_nav.params.schema import Params, Placement
 from srl_nav.safety.guard import STOP
 from srl_nav.sim.env import NavigationEnv, SimulatorName, start_robot
 from srl_nav.sim.world import World
@@ -31,11 +32,27 @@ def run_trips(
     with closing(start_robot(world, params, sim, per_scan=True)) as robot:
         for seed in seeds:
             rng, navigator = np.random.default_rng(seed), agent.new_pilot()
-            pose, goal = world.place(rng, params.task.start, params.task.goal, for_trip=True)
+            pose, goal = trip_ends(agent, world, params, rng, params.task.start)
             robot.reset(pose, rng)
             if params.task.start == "fixed":
-                navigator.set_pose(0.0, 0.0, 0.0)
+                navigator.set_pose(*between(world.frame(params), pose))
             yield score_trip(navigator, Trip(robot, world, params, goal))
+
+
+def trip_ends(
+    agent: MapAgent,
+    world: World,
+    params: Params,
+    rng: np.random.Generator,
+    start: Placement | Sequence[float],
+) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """A start and a goal. What is left to chance is as far from keep-out zones as from any surface."""
+    for _ in range(1000):
+        ends = world.place(rng, start, params.task.goal, for_trip=True)
+        drawn = [end[:2] for end, how in zip(ends, (start, params.task.goal), strict=True) if how == "random"]
+        if not any(agent.costmap.zones.touched(to_frame(world.frame(params), end), 0.4) for end in drawn):
+            return ends
+    raise InputError("the keep-out zones leave no floor on which a trip could start and end")
 
 
 def drive_trip(navigator: Navigator, trip: Trip) -> Iterator[Decision]:

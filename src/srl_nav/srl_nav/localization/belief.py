@@ -4,6 +4,7 @@ import math
 from collections import deque
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,13 +35,20 @@ _BEARABLE = Fit(0.45, 0.35)  # of one scan, beside where furniture stood
 # Any small room fits poorly into the corner of a larger one, so a poor fit must hold beyond one room.
 _POOR, _MANY_CELLS = 0.8, 230
 _HINTED = Fit(0.5, 0.1)
-_HINT_ERROR = 0.7, 0.6  # m, rad
+CLICKED, REMEMBERED = (0.7, 0.6), (0.1, 0.1)  # m and rad by which such a hint may be off
+_LIKELY = Fit(0.75, 0.1)
 _SURE_SIGMA = 0.12  # m
 
 
+class Hint(NamedTuple):
+    pose: np.ndarray
+    error: tuple[float, float] = CLICKED
+
+
 class Belief:
-    def __init__(self, place: Map, search: GlobalSearch, hint: np.ndarray | None = None) -> None:
-        self._map, self._search, self._hint = place, search, hint
+    def __init__(self, place: Map, search: GlobalSearch, hint: Hint | None, held: np.ndarray | None) -> None:
+        """`held` is a pose that was sure until the hint came. It is weighed like any other."""
+        self._map, self._search, self._hint, self._held = place, search, hint, held
         self._unsearched, self._driven = 0, 0.0  # views, m
         self.views: deque[View] = deque(maxlen=_VIEWS)
         self.hypotheses: list[Hypothesis] = []  # the leader first
@@ -118,6 +126,13 @@ class Belief:
         leader = self.hypotheses[0]
         return (leader.hinted or len(self.views) >= _FEWEST_VIEWS) and leader.track.sigma < _SURE_SIGMA
 
+    @property
+    def is_likely(self) -> bool:
+        """Whether only a short drive is missing."""
+        if self.rivals or len(self.views) < _FEWEST_VIEWS or not self.hypotheses:
+            return False
+        return Fit.of(self.hypotheses[0].whole.kinds).is_within(_LIKELY)
+
     def _followed(self, hypothesis: Hypothesis, view: View) -> Hypothesis:
         track = hypothesis.track.moved(view.motion).corrected(self._map, view.points)
         readings = (*hypothesis.readings, Reading.of(view, track))[-_VIEWS:]
@@ -125,15 +140,16 @@ class Belief:
 
     def _admit(self, view: View) -> None:
         """Search the whole map afresh. A newcomer is followed back through every view, to be judged alike."""
-        hint, self._hint = self._hint, None
-        guesses = [*([] if hint is None else [hint]), *self._search.candidates(view.points)]
+        hint, held, self._hint, self._held = self._hint, self._held, None, None
+        given = [pose for pose in (hint and hint.pose, held) if pose is not None]
+        guesses = [*given, *self._search.candidates(view.points)]
         guesses = [
             each for each in guesses if not any(_are_near(each, old.track.pose) for old in self.hypotheses)
         ]
         tracks = sorted(
             (Track.near(self._map, each, view.points) for each in guesses), key=lambda t: rank_of(t.kinds)
         )
-        hinted = next((t for t in tracks if hint is not None and _are_near(t.pose, hint, *_HINT_ERROR)), None)
+        hinted = next((t for t in tracks if hint and _are_near(t.pose, hint.pose, *hint.error)), None)
         best = min(
             [*(each.track for each in self.hypotheses), *tracks[:1]],
             key=lambda t: rank_of(t.kinds),

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from srl_nav.geometry.poses import between, compose, from_frame, pose_to_state
-from srl_nav.localization.belief import Belief
+from srl_nav.localization.belief import CLICKED, Belief, Hint
 from srl_nav.localization.evidence import Reading, View, lidar_leans_to, lidar_prefers, rank_of, support
 from srl_nav.localization.lookouts import lookouts
 from srl_nav.localization.search import GlobalSearch
@@ -48,10 +48,10 @@ class Localizer:
     def fit(self) -> Fit:
         return Fit.of(self._track.kinds)
 
-    def set_pose(self, pose: np.ndarray) -> None:
+    def set_pose(self, pose: np.ndarray, error: tuple[float, float] = CLICKED) -> None:
         """A hint of where the next observation is from. It settles a tie, and no more."""
         self._last = None
-        self._begin(pose)
+        self._begin(Hint(pose, error), None if self._belief else self._track.pose)
 
     def take_over(self, other: "Localizer") -> None:
         """Go on from where another model of the same place had come."""
@@ -95,13 +95,15 @@ class Localizer:
         wants_view = is_tied and self._camera(observation) is not None and len(self._sectors) < _SECTORS
         hopeless = is_tied and not wants_view and not len(self._lookouts)
         estimate = self._estimate(self._trouble(self._belief, observation))
-        return estimate._replace(wants_view=wants_view, hopeless=hopeless, lookouts=self._lookouts)
+        return estimate._replace(
+            wants_view=wants_view, hopeless=hopeless, lookouts=self._lookouts, likely=self._belief.is_likely
+        )
 
     def _camera(self, observation: Observation) -> Places | None:
         return None if is_dark(observation.image) else self._places
 
-    def _begin(self, hint: np.ndarray | None) -> None:
-        self._belief, self._recent = Belief(self._map, self._search, hint), no_scans()
+    def _begin(self, hint: Hint | None, held: np.ndarray | None = None) -> None:
+        self._belief, self._recent = Belief(self._map, self._search, hint, held), no_scans()
         self._since_view, self._viewed_at = np.zeros(3), -math.inf
         self._sectors: set[int] = set()
         self._has_looked_around, self._driven = False, 0.0
@@ -133,7 +135,7 @@ class Localizer:
             self._good_at = now
         elif now - self._good_at > _UNBEARABLE_FOR:
             # With no beam through a wall it is only hemmed in, and its pose is still the best hint.
-            return self._begin(self._track.pose if fit.through <= _HEMMED_IN else None)
+            return self._begin(Hint(self._track.pose) if fit.through <= _HEMMED_IN else None)
         dropped = fit.explained < before.explained - 0.1
         kinds = self._track.kinds  # one thing gone and another new may be one thing, seen from elsewhere
         is_odd = not fit.is_within(_PERFECT) or ((kinds >= THROUGH).any() and (kinds == UNEXPLAINED).any())
@@ -147,7 +149,7 @@ class Localizer:
             if lidar_prefers(theirs, ours):
                 self._begin(None)
             elif lidar_leans_to(theirs, ours) and not support(ours, theirs):
-                self._begin(self._track.pose)
+                self._begin(Hint(self._track.pose))
 
     def _weigh(self, belief: Belief, observation: Observation, points: np.ndarray) -> None:
         distance, turn = math.hypot(*self._since_view[:2]), abs(self._since_view[2])

@@ -24,12 +24,13 @@ class Map:
     scans: list[np.ndarray] = field(default_factory=list)  # each keyframe's rays
     edges: np.ndarray = field(default_factory=lambda: np.zeros((0, 14)))
     calibration: np.ndarray = field(default_factory=UNCALIBRATED.copy)
-    # What is known with no keyframe behind it, as in a format 1 model.
+    # What is known with no keyframe behind it, as in a user's own map. A view is the way a surface faces.
     given_surface: np.ndarray = field(default_factory=_no_points)
+    given_views: np.ndarray = field(default_factory=_no_points)
     given_floor: np.ndarray = field(default_factory=_no_points)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        plain = ("poses", "edges", "calibration", "given_surface", "given_floor")
+        plain = ("poses", "edges", "calibration", "given_surface", "given_views", "given_floor")
         return {f"map.{name}": getattr(self, name) for name in plain} | {
             "map.rays": np.concatenate([np.zeros((0, 3), np.float32), *self.scans]),
             "map.ray_counts": np.array([len(scan) for scan in self.scans], np.int32),
@@ -44,14 +45,16 @@ class Map:
         if counts.shape != (len(poses),) or counts.sum() != len(rays):
             raise ValueError("map.ray_counts does not fit the keyframes")
         scans = np.split(rays, np.cumsum(counts))[:-1]
-        given = read("given_surface", 2), read("given_floor", 2)
+        given = read("given_surface", 2), read("given_views", 2), read("given_floor", 2)
+        if len(given[0]) != len(given[1]):
+            raise ValueError("map.given_views does not fit the surface")
         return cls(lidar, poses, scans, read("edges", 14), read("calibration", 2).reshape(2, 2), *given)
 
     @cached_property
     def occupancy(self) -> OccupancyGrid:
         extent = np.concatenate([self.poses[:, :2], self.given_surface, self.given_floor])
         occupancy = OccupancyGrid(extent if len(extent) else np.zeros((1, 2)))
-        occupancy.add_echoes(self.given_surface, np.zeros_like(self.given_surface))
+        occupancy.add_echoes(self.given_surface, self.given_views)
         occupancy.sums[..., SEEN][occupancy.grid.index(self.given_floor)] = FROM_AFAR
         for pose, rays in zip(self.poses, self.scans, strict=True):
             occupancy.add_scan(pose, rays, self.lidar)

@@ -31,6 +31,10 @@ class Surroundings(NamedTuple):
     still: np.ndarray  # the nearest echo of each sector in the last few scans
     moving: np.ndarray
 
+    def with_still(self, points: np.ndarray) -> "Surroundings":
+        """And things that are known to be there, though the scans miss them."""
+        return self._replace(still=np.concatenate([self.still, points]))
+
 
 def no_scans(*batch: int) -> RecentScans:
     return RecentScans(

@@ -1,22 +1,25 @@
 """Explores by frontiers, one robot step at a time, on a map that it builds as it goes."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from srl_nav.geometry.poses import from_frame, to_frame, wrap
+from srl_nav.geometry.poses import between, from_frame, to_frame, wrap
 from srl_nav.mapping.loop_closure import warm_up_loop_closure
-from srl_nav.mapping.map import seen_cells
+from srl_nav.mapping.map import Map, seen_cells
 from srl_nav.mapping.occupancy import CELL, FROM_NEARBY, OccupancyGrid
 from srl_nav.mapping.recent_scans import add_scan, no_scans
 from srl_nav.mapping.scan_matching import thinned
 from srl_nav.mapping.slam import Slam
 from srl_nav.mapping.surfaces import surfaces_of
+from srl_nav.navigation.revisit import Revisit
 from srl_nav.navigation.search import LOOK_TURN
 from srl_nav.navigation.warm_up import warm_up_driving
 from srl_nav.params.schema import Params
 from srl_nav.planning.costmap import NO_POINTS, Costmap, cells_around
 from srl_nav.planning.frontiers import best_frontier, frontiers
+from srl_nav.planning.keep_out import NO_ZONES, KeepOut
 from srl_nav.planning.path import Path
 from srl_nav.planning.places import least_visited
 from srl_nav.policy.follower import Follower
@@ -38,7 +41,12 @@ _VIEW_CELL = 0.3
 class Explorer:
     """With `looks_around` it also turns on the spot wherever much is near that the camera has not seen."""
 
-    def __init__(self, params: Params, looks_around: bool) -> None:
+    def __init__(
+        self, params: Params, looks_around: bool, zones: KeepOut = NO_ZONES, revisit: Revisit | None = None
+    ) -> None:
+        """The zones are in the frame of the map that it revisits, or else seen from its start."""
+        self._given_zones, self._revisit = zones, revisit
+        self.costmap: Costmap | None = None  # as of the last plan
         self._params, self._period, self._looks_around = params, params.task.step_interval, looks_around
         self._slam, self._follower = Slam(params.robot.lidar), Follower(params)
         self._occupancy, self._drawn = OccupancyGrid(np.zeros((1, 2))), (0, 0)  # corrections and keyframes
@@ -50,6 +58,18 @@ class Explorer:
         self._planned_at, self._moved_at, self._moved_from = -math.inf, 0.0, np.zeros(2)
         self._crashes, self._is_mapped = 0, False
         self._slip, self.progress = SlipWatch(), ""
+
+    @property
+    def pose(self) -> np.ndarray:
+        return self._slam.pose
+
+    def map_and_pose(self) -> tuple[Map, np.ndarray] | None:
+        """In the frame of the zones, if it has found that."""
+        frame = self._revisit.frame if self._revisit else np.zeros(3)
+        if frame is None or not self._slam.keyframes:
+            return None
+        place = self._slam.finish()
+        return replace(place, poses=between(frame, place.poses)), between(frame, self.pose)
 
     def after_crash(self) -> None:
         """The robot hit what its lidar cannot see, and has been put down at home."""
@@ -65,7 +85,7 @@ class Explorer:
         """On an explorer that is then thrown away."""
         for _ in range(2):
             self.step(PLACEHOLDER._replace(true_pose=None))
-        self._plan(self._slam.pose)
+        self._plan(self._slam.pose, NO_ZONES)
         warm_up_loop_closure(self._params.robot.lidar)
         warm_up_driving(self._params, self._follower)
 
@@ -75,7 +95,17 @@ class Explorer:
         self._now += self._period
         placed = self._slam.add(observation)
         self._unplaced_for = 0.0 if placed else self._unplaced_for + self._period
-        command = self._follower.last = self._drive(observation.rays) if placed else STOP
+        if self._revisit and placed:
+            self._revisit.see(observation._replace(stamp=self._now), self.pose)
+        if (zones := self._zones()) is None:
+            if self._now > _BLIND_LIMIT:
+                return Decision(
+                    STOP, Status.GAVE_UP, "it cannot tell where on the map it is, and so its keep-out zones"
+                )
+            return Decision(self._follower.turn(LOOK_TURN, self._period), Status.DRIVING, "finding its pose")
+        if zone := zones.touched(self.pose, 0.15):
+            return Decision(STOP, Status.GAVE_UP, f"it stands in the keep-out zone {zone}")
+        command = self._follower.last = self._drive(observation.rays, zones) if placed else STOP
         if self._slip.see(self._now, observation.odom, echoes(observation.rays)) > SLIP_LIMIT:
             return Decision(STOP, Status.GAVE_UP, SLIPPING)
         if not self._params.step_limit:
@@ -87,9 +117,15 @@ class Explorer:
                 return Decision(STOP, Status.MAPPED, self.progress)
         return Decision(command, Status.DRIVING, self.progress)
 
-    def _drive(self, rays: np.ndarray) -> Command:
+    def _zones(self) -> KeepOut | None:
+        """In its own frame; None while that cannot be told."""
+        if not (self._revisit and self._given_zones):
+            return self._given_zones
+        return None if self._revisit.frame is None else self._given_zones.moved(self._revisit.frame)
+
+    def _drive(self, rays: np.ndarray, zones: KeepOut) -> Command:
         pose, follower, points = self._slam.pose, self._follower, echoes(rays)
-        seen = add_scan(self._recent, pose, rays, self._now)
+        seen = add_scan(self._recent, pose, rays, self._now).with_still(zones.fence(pose, 1.3))
         self._sight = max(self._sight, 0.8 * float(np.hypot(*points.T).max()))
         if self._wants_a_look(pose, points):
             self._turn_left, self._moved_at = self._turn_left - LOOK_TURN, self._now
@@ -104,12 +140,14 @@ class Explorer:
                 reached = NO_POINTS if self._is_mapped else self._path.points[-1:]
                 self._given_up, self._path = np.concatenate([self._given_up, reached]), None
         if self._path is None or self._now - self._planned_at > _REPLAN_EVERY:
-            self._plan(pose)
+            self._plan(pose, zones)
         if self._path is None:
             return follower.turn(LOOK_TURN, self._period)
-        if len(rays) < 100:  # forty beams miss a thin leg for steps on end; the map remembers it
-            remembered = self._surface[np.abs(self._surface - pose[:2]).max(axis=1) < 1.0]
-            seen = seen._replace(still=np.concatenate([seen.still, to_frame(pose, remembered)]))
+        if (
+            len(rays) < 100 and self.costmap
+        ):  # forty beams miss a thin leg for steps on end; the map remembers it
+            surface = self.costmap.surface
+            seen = seen.with_still(to_frame(pose, surface[np.abs(surface - pose[:2]).max(axis=1) < 1.0]))
         return follower.follow(self._path, pose, seen, self._period)
 
     def _wants_a_look(self, pose: np.ndarray, points: np.ndarray) -> bool:
@@ -135,15 +173,17 @@ class Explorer:
             self._given_up = np.concatenate([self._given_up, path.points[-1:]])
         self._path, self._moved_at = None, self._now
 
-    def _plan(self, pose: np.ndarray) -> None:
+    def _plan(self, pose: np.ndarray, zones: KeepOut) -> None:
         occupancy, self._planned_at = self._current_grid(), self._now
         surfaces = surfaces_of(occupancy)
-        self._surface = surfaces.points
-        # A little more room than driving needs, since it steers only once a step.
-        costmap = Costmap(
-            occupancy.grid, surfaces.clearance, seen_cells(occupancy), self._follower.radius + 0.005
+        radius = self._follower.radius + 0.005  # a little more, since it steers only once a step
+        known, inspected = seen_cells(occupancy), seen_cells(occupancy, FROM_NEARBY)
+        costmap = self.costmap = Costmap(
+            occupancy.grid, surfaces.clearance, known, radius, surface=surfaces.points, zones=zones
         )
-        edge = frontiers(costmap, seen_cells(occupancy, FROM_NEARBY), self._sight)
+        if self._revisit:
+            inspected |= self._revisit.needs_no_visit(costmap)
+        edge = frontiers(costmap, inspected, self._sight)
         for point in self._given_up:
             edge[cells_around(costmap.cell(point), 5)] = False
         total, before = costmap.search(pose, None, self._shut, known_only=True)

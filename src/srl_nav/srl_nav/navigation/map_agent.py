@@ -11,9 +11,11 @@ from srl_nav.navigation.navigator import Navigator
 from srl_nav.navigation.warm_up import warm_up_driving
 from srl_nav.params.schema import Params
 from srl_nav.planning.costmap import Costmap
+from srl_nav.planning.keep_out import KeepOut
 from srl_nav.policy.follower import Follower
 from srl_nav.representation.place_encoder import Places
 from srl_nav.sensing.observation import PLACEHOLDER
+from srl_nav.storage.annotations import NO_ANNOTATIONS, Annotations
 
 
 class MapAgent(Agent):
@@ -30,7 +32,12 @@ class MapAgent(Agent):
             new_controller or (lambda: Follower(params)),
         )
         self.costmap = Costmap.of_map(place, self._new_controller().radius)
-        self._search = GlobalSearch(place)
+        self._search, self.annotations = GlobalSearch(place), NO_ANNOTATIONS
+
+    def annotate(self, annotations: Annotations) -> None:
+        if annotations.keep_out != self.annotations.keep_out:
+            self.costmap = Costmap.of_map(self.map, self.costmap.radius, KeepOut(annotations.keep_out))
+        self.annotations = annotations
 
     def new_localizer(self) -> Localizer:
         return Localizer(self.map, self._search, self.places, self.params.robot)
@@ -44,7 +51,9 @@ class MapAgent(Agent):
         return localizer
 
     def new_pilot(self) -> Navigator:
-        return Navigator(self.params, self.new_tracker, self._new_controller(), self.costmap)
+        return Navigator(
+            self.params, self.new_tracker, self._new_controller(), self.costmap, self.annotations
+        )
 
     def warm_up(self) -> None:
         localizer, controller = self.new_localizer(), self._new_controller()

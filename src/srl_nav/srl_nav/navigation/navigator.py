@@ -7,13 +7,14 @@ from typing import Any, Protocol
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.geometry.poses import are_near, between, compose, state_to_pose
+from srl_nav.geometry.poses import are_near, between, compose, from_frame, state_to_pose
 from srl_nav.mapping.recent_scans import add_scan, no_scans
 from srl_nav.navigation.checks import Goal, GoalChecker, ProgressChecker
 from srl_nav.navigation.giving_way import GivingWay
 from srl_nav.navigation.search import LOOK_TURN, Lookouts, Roaming
 from srl_nav.params.schema import Params
 from srl_nav.planning.costmap import Costmap
+from srl_nav.planning.keep_out import NO_ZONES
 from srl_nav.planning.obstacles import Obstacles
 from srl_nav.planning.path import Path
 from srl_nav.planning.planner import Planner
@@ -24,12 +25,14 @@ from srl_nav.sensing.feed import Feed
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.rays import echoes
 from srl_nav.sensing.slip import SLIP_LIMIT, SLIPPING, SlipWatch
+from srl_nav.storage.annotations import NO_ANNOTATIONS, Annotations
 from srl_nav.task.decision import Decision, Status
 
 _FIRST_LOOK = 1.0  # s that a robot stands before it drives to find its pose
 _AT_REST = 0.01  # m/s, and ten times as many rad/s
 _ARRIVAL_SIGMA = 0.08  # m
 _MAX_UNMAPPED_GOAL = 100.0  # m
+_NOT_AMONG_ZONES = "; among keep-out zones it does not drive to find its pose, so give it a hint"
 _FIRST_PERIOD = 0.1  # s, until a second scan tells
 
 
@@ -48,7 +51,10 @@ class Navigator:
         new_localizer: Callable[[], PoseSource],
         controller: Follower,
         costmap: Costmap | None,
+        annotations: Annotations = NO_ANNOTATIONS,
     ) -> None:
+        self.places, self.patrols = annotations.places, annotations.patrols
+        self.zones = costmap.zones if costmap else NO_ZONES
         self._params, self._new_localizer, self.controller, self._map = (
             params,
             new_localizer,
@@ -72,6 +78,13 @@ class Navigator:
         self._forget_surroundings()
         self.cancel()
 
+    @property
+    def obstacles(self) -> np.ndarray:
+        """What it sees and the map lacks, in the map's frame."""
+        if self.pose is None or self._last is None:
+            return np.zeros((0, 2))
+        return np.concatenate([self._obstacles.present.unmapped, from_frame(self.pose, self._around.moving)])
+
     def set_pose(self, x: float, y: float, yaw: float) -> None:
         """A hint. It is taken only if the scans bear it out."""
         pose = _finite("the pose", x, y, yaw)
@@ -91,7 +104,7 @@ class Navigator:
             np.array([(self.pose or (0.0, 0.0))[:2], point]),
             self._map and self._map.refusal(point),
         )
-        if refusal and not anyway:
+        if refusal and (not anyway or self.zones.touched(point, self.controller.radius + 0.09)):
             raise InputError(refusal)
         if (refusal or not self._map) and math.dist(*ends) > _MAX_UNMAPPED_GOAL:
             raise InputError(f"a goal that is on no map may be at most {_MAX_UNMAPPED_GOAL:.0f} m away")
@@ -111,6 +124,7 @@ class Navigator:
         self._lost_for = self._lost_now = self._hopeless_for = 0.0  # s; on this trip, and without a break
         self._roaming, self._giving_way = Roaming(self.controller.radius), GivingWay()
         self._had_way_at: float | None = None
+        self.path: Path | None = None  # the one that it follows to the goal
         self.status, self.reason = Status.IDLE, ""
 
     def update(
@@ -131,6 +145,8 @@ class Navigator:
         self.estimate, self.pose = estimate, None if estimate.trouble else tuple(pose.tolist())
         odom = observation.odom.astype(float)
         self._around = add_scan(self._recent, odom, observation.rays, self._now)
+        if self.zones:
+            self._around = self._around.with_still(self.zones.fence(pose, 1.3))
         if not estimate.trouble:
             self._obstacles.see(pose, self._around, self._now)
         command = STOP
@@ -173,10 +189,12 @@ class Navigator:
         settings = self._params.navigation
         self._lost_for, self._lost_now = self._lost_for + elapsed, self._lost_now + elapsed
         self.status, self.reason = Status.WAITING if estimate.blind else Status.LOCALIZING, estimate.trouble
-        self._planner, self._progress, self._had_way_at = None, ProgressChecker(), None
+        self._planner, self._progress, self._had_way_at, self.path = None, ProgressChecker(), None, None
+        may_drive = estimate.likely or not self.zones
+        self.reason += "" if may_drive or estimate.blind else _NOT_AMONG_ZONES
         self._hopeless_for = self._hopeless_for + elapsed if estimate.hopeless or estimate.blind else 0.0
         if self._lost_for > settings.search_time or self._hopeless_for > settings.patience:
-            return self._end(Status.GAVE_UP, estimate.trouble)
+            return self._end(Status.GAVE_UP, self.reason)
         if estimate.blind:
             return STOP
         if self._lost_now <= elapsed:  # it may have been carried
@@ -185,10 +203,10 @@ class Navigator:
         if self._lost_now < _FIRST_LOOK:
             return self.controller.turn(0.0, self._hold)
         path = None
-        if not estimate.wants_view:
+        if may_drive and not estimate.wants_view:
             path = self._lookouts.path(self._costmap, pose, estimate.lookouts, self._around, self._now)
             if path is None and not self._lookouts.is_looking(self._now):
-                path = self._roaming.path(odom, pose, self._now)
+                path = self._roaming.path(odom, pose, self.zones.fence(pose, 6.0), self._now)
         if path is None:
             return self.controller.turn(LOOK_TURN, self._hold)
         return self.controller.follow(path, pose, self._around, self._hold)
@@ -202,6 +220,8 @@ class Navigator:
     ) -> Command:
         has_waited = self.status == Status.WAITING
         self.status, self.reason, goal = Status.DRIVING, "", checker.goal.point
+        if zone := self.zones.touched(pose, 0.15):
+            return self._end(Status.GAVE_UP, f"it stands in the keep-out zone {zone}; carry it out")
         stalled_for, expected = self._progress.stalled_for(self._now, pose), self.controller.expected(pose)
         distance = math.dist(pose[:2], goal)
         if checker.is_there(expected, can_come_closer=stalled_for < 6.0):
@@ -226,7 +246,7 @@ class Navigator:
         planner = self._planner = self._planner or Planner(goal, now)
         if giving_way.has_company(now):
             planner.excuse_delay(now)
-        path = planner.update(self._costmap, pose, present, now)
+        path = self.path = planner.update(self._costmap, pose, present, now)
         if path and giving_way.is_due(stalled_for, now):
             ahead = path.points[:12][-1] if planner.blocker is None else planner.blocker
             giving_way.begin(self._costmap, pose, present, ahead, now)
@@ -259,7 +279,9 @@ class Navigator:
 def _hindrance(planner: Planner) -> str:
     if planner.blocker is None:
         return (
-            "" if planner.has_way else "no way leads to the goal: on the map, walls or furniture shut it off"
+            ""
+            if planner.has_way
+            else "no way leads to the goal: on the map, walls, furniture or keep-out zones shut it off"
         )
     thing = f"something that is not on the map, at {_where(planner.blocker)}"
     return (

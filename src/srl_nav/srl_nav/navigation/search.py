@@ -66,17 +66,18 @@ class Roaming:
         self._obstacles.see(odom, around, now)
         self._visited = np.concatenate([self._visited, odom[None, :2]])
 
-    def path(self, odom: np.ndarray, pose: np.ndarray, now: float) -> Path | None:
-        """In the frame of `pose`."""
+    def path(self, odom: np.ndarray, pose: np.ndarray, fence: np.ndarray, now: float) -> Path | None:
+        """In the frame of `pose`. It also keeps clear of the `fence`, which is in the robot's."""
         assert self._obstacles
-        costmap, present = self._obstacles.costmap, self._obstacles.present
+        costmap = self._obstacles.costmap
+        obstacles = np.concatenate([self._obstacles.present.unmapped, from_frame(odom, fence)])
         if now > self._ends_at:
-            target = least_visited(costmap, odom, self._visited, present.unmapped)
+            target = least_visited(costmap, odom, self._visited, obstacles)
             self._planner = None if target is None else Planner(target, now)
             self._ends_at = now + (_TRIED_FOR if self._planner else 1.0)
         if (planner := self._planner) is None:
             return None
-        path = planner.update(costmap, odom, Present.of(present.unmapped), now)
+        path = planner.update(costmap, odom, Present.of(obstacles), now)
         if not (path and planner.has_way and 0.4 < path.length < 3 * _ROAMS):
             self._visited, self._ends_at = np.concatenate([self._visited, planner.goal[None]]), now + 0.2
             self._planner = None

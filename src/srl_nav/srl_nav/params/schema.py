@@ -81,6 +81,9 @@ class TaskParams(Section):
 
     start: Placement = Field("random", description="Start at the world's home pose, or anywhere")
     goal: Placement = Field("random", description="Drive to the world's goal, or to anywhere")
+    frame: Literal["home", "world"] = Field(
+        "home", description="In simulation the map's frame is the world's start or, after `--map`, its own"
+    )
     speeds: Annotated[list[float], Listed] = Field(
         [0.25, 0.204, 0.204, 0.1, 0.1, 0.1, 0.0, 0.0, 0.0, 0.0],
         min_length=2,

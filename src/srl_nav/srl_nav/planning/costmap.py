@@ -9,6 +9,7 @@ from numba import njit
 
 from srl_nav.geometry.grid import Grid
 from srl_nav.mapping.map import Map
+from srl_nav.planning.keep_out import NO_ZONES, KeepOut
 from srl_nav.planning.search import NOWHERE, search, trace
 
 COMFORT = 0.22  # m beyond the robot's radius, inside which a path costs more
@@ -28,15 +29,19 @@ class Costmap:
         radius: float,
         visited: np.ndarray = NO_POINTS,
         surface: np.ndarray = NO_POINTS,
+        zones: KeepOut = NO_ZONES,
     ) -> None:
         """`radius` includes the margin that the robot keeps. `clearance` is from the points of `surface`."""
-        self._visited, self.surface = visited, surface
+        self._visited, self.surface, self.zones = visited, surface, zones
+        clearance = np.minimum(clearance, zones.clearance(grid)) if zones else clearance
         self.grid, self.clearance, self.known, self.radius = grid, clearance, known, radius
 
     @classmethod
-    def of_map(cls, place: Map, radius: float) -> "Costmap":
+    def of_map(cls, place: Map, radius: float, zones: KeepOut = NO_ZONES) -> "Costmap":
         surfaces = place.surfaces
-        return cls(place.grid, surfaces.clearance, place.known, radius, place.poses[:, :2], surfaces.points)
+        return cls(
+            place.grid, surfaces.clearance, place.known, radius, place.poses[:, :2], surfaces.points, zones
+        )
 
     @classmethod
     def open_ground(cls, points: np.ndarray, radius: float) -> "Costmap":
@@ -51,13 +56,15 @@ class Costmap:
         pad = np.maximum([_BEYOND - cell, cell + _BEYOND - grid.shape], 0).T
         clearance, known = np.pad(self.clearance, pad, constant_values=1.0), np.pad(self.known, pad)
         wider = Grid(grid.centre(-pad[:, 0]), grid.cell, (len(known), known.shape[1]))
-        return Costmap(wider, clearance, known, self.radius, self._visited, self.surface)
+        return Costmap(wider, clearance, known, self.radius, self._visited, self.surface, self.zones)
 
     def without(self, gone: np.ndarray) -> "Costmap":
         """Where these points of the surface were, a path is dear but possible."""
         clearance = np.full_like(self.clearance, 1.0)
-        other = Costmap(self.grid, clearance, self.known, self.radius, self._visited, self.surface[~gone])
-        other._add(clearance, other.cost, other.surface)
+        other = Costmap(
+            self.grid, clearance, self.known, self.radius, self._visited, self.surface[~gone], self.zones
+        )
+        other._add(other.clearance, other.cost, other.surface)
         other.cost += np.minimum(self.cost - 1, _GONE_COST)
         return other
 
@@ -79,6 +86,8 @@ class Costmap:
         if not np.isfinite(goal).all():
             return "the goal is not a finite point"
         where, cell = f"({goal[0]:.2f}, {goal[1]:.2f})", self.cell(np.clip(goal, -1e4, 1e4))
+        if zone := self.zones.touched(goal, self.radius + 0.09):
+            return f"{where} is in the keep-out zone {zone}, or too near it"
         if (room := self.clearance[cell]) < self.radius:
             return f"{where} is {room:.2f} m from a wall or obstacle; the robot needs {self.radius:.2f} m"
         if self.floor[cells_around(cell, 3)].any():

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from srl_nav.params.schema import Params
+from srl_nav.storage.annotations import NO_ANNOTATIONS, Annotations
 
 if TYPE_CHECKING:
     from srl_nav.navigation.agent import Agent
@@ -11,9 +12,9 @@ if TYPE_CHECKING:
     from srl_nav.training.recipe import Recipe
 
 
-def recipe_for(params: Params) -> "Recipe":
+def recipe_for(params: Params, annotations: Annotations = NO_ANNOTATIONS) -> "Recipe":
     """Only that recipe's parts are imported, as the thesis's need TensorFlow even to drive."""
-    return getattr(import_module(f"{__name__}.{params.recipe}"), params.recipe.title())(params)
+    return getattr(import_module(f"{__name__}.{params.recipe}"), params.recipe.title())(params, annotations)
 
 
 def agent_of(model: "Model", spare: "Agent | None" = None) -> "Agent":

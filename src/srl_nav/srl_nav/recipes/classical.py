@@ -6,24 +6,25 @@ from functools import partial
 from srl_nav.bags.bag import Bag
 from srl_nav.bags.drives import read_drive
 from srl_nav.bags.topics import TopicChoice
-from srl_nav.errors import InputError
+from srl_nav.errors import FitError, InputError
 from srl_nav.evaluation.trial import Trial
 from srl_nav.evaluation.trials import run_trips
 from srl_nav.experience.drive import Drive
 from srl_nav.localization.localizer import Localizer
+from srl_nav.mapping.extension import extended, laid_onto
 from srl_nav.mapping.map import Map
 from srl_nav.navigation.agent import Agent
-from srl_nav.navigation.explorer import Explorer
+from srl_nav.navigation.exploring import Exploring
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.navigation.swap import compare_maps
+from srl_nav.planning.keep_out import KeepOut
 from srl_nav.policy.follower import Follower
-from srl_nav.representation.place_encoder import Places
+from srl_nav.representation.place_encoder import Places, with_unseen_patches
 from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import SimulatorName
 from srl_nav.sim.world import World
 from srl_nav.storage.checkpoint import Arrays
 from srl_nav.storage.model import Model
-from srl_nav.task.decision import Decision
 from srl_nav.training.joining import Mapped
 from srl_nav.training.learners.base import Learner, Progress
 from srl_nav.training.learners.mapping import MappingLearner
@@ -31,6 +32,7 @@ from srl_nav.training.map_fitting import frame_of, map_drive, share_placed
 from srl_nav.training.recipe import Recipe
 
 Report = dict[str, float]
+_ELSEWHERE = "its model cannot place this drive; it is another room, or too much has changed"
 
 
 class Classical(Recipe):
@@ -54,7 +56,12 @@ class Classical(Recipe):
     def agent(self, model: Model, spare: Agent | None = None) -> MapAgent:
         with model.being_read():
             place = Map.from_arrays(model.arrays, model.params.robot.lidar)
-            return MapAgent(model.params, place, self.places(model), self.controller(model))
+            agent = MapAgent(model.params, place, self.places(model), self.controller(model))
+        agent.annotate(self.annotations)
+        return agent
+
+    def model_on(self, place: Map) -> Model:
+        return Model(self.params, place.arrays() | self.driving_network(None))
 
     def require_can_start(self, start: Model | None) -> None:
         super().require_can_start(start)
@@ -63,8 +70,9 @@ class Classical(Recipe):
     def learner(self, progress: Progress) -> Learner:
         return MappingLearner(self.params, progress, self._fit)
 
-    def driver(self) -> "_Exploring":
-        return _Exploring(partial(Explorer, self.params, self.looks_around))
+    def driver(self, start: Model | None = None) -> Exploring:
+        old = self.agent(start.encoder_only()) if start and not self.params.sees_true_pose else None
+        return Exploring(self.params, self.looks_around, KeepOut(self.annotations.keep_out), old)
 
     def read(self, bags: Sequence[Bag], choice: TopicChoice) -> Drive:
         if self.params.sees_true_pose:
@@ -76,11 +84,15 @@ class Classical(Recipe):
     def fit_encoder(self, recorded: Drive, like: Model | None, progress: Progress) -> tuple[Model, str]:
         """Home is the first pose of the drive, or that of `like`."""
         if recorded.robot and recorded.robot != self.params.robot:
-            own = type(self)(self.params.model_copy(update={"robot": recorded.robot}))
+            own = type(self)(self.params.model_copy(update={"robot": recorded.robot}), self.annotations)
             return own.fit_encoder(recorded, like, progress)
         mapped = map_drive(recorded, [], self.params.robot, partial(self._localizer_in, progress), progress)
-        home = frame_of(self.agent(like).new_localizer(), recorded, mapped) if like else mapped.first_pose()
-        model, report = self._encoder_for(mapped.seen_from(home), 1.0, progress)
+        if like is None:
+            model, report = self._encoder_for(mapped.seen_from(mapped.first_pose()), 1.0, progress)
+        elif (home := frame_of(self.agent(like).new_localizer(), recorded, mapped)) is not None:
+            model, report = self._extension(like, mapped.seen_from(home), 1.0, progress)
+        else:
+            raise FitError(f"--like: {_ELSEWHERE}")
         score = "Mapped {floor:.0f} m2 from {keyframes:,} keyframes, using {used:.0%} of the drive."
         if "told_apart" in report:
             score += (
@@ -106,13 +118,33 @@ class Classical(Recipe):
             mapped = map_drive(
                 drive, from_home, self.params.robot, partial(self._localizer_in, progress), progress
             )
-            model, report = self._encoder_for(mapped, effort, progress)
+            home = frame_of(self.agent(start).new_localizer(), drive, mapped) if start else None
+            if start and home is not None:
+                model, report = self._extension(start, mapped.seen_from(home), effort, progress)
+            elif start and (self.annotations or self.params.task.frame == "world"):
+                raise FitError(f"--from: {_ELSEWHERE}. Its places and goals would move; train without it")
+            else:
+                model, report = self._encoder_for(mapped, effort, progress)
         return Model(self.params, {**model.arrays, **self.driving_network(start)}), report
 
     def _encoder_for(self, mapped: Mapped, effort: float, progress: Progress) -> tuple[Model, Report]:
         encoder, report = self.learn_places(mapped, effort, progress)
         facts = {"floor": mapped.map.floor_area, "keyframes": len(mapped.keyframes), "used": mapped.used}
         return Model(self.params, mapped.map.arrays() | encoder), facts | report
+
+    def _extension(
+        self, old: Model, mapped: Mapped, effort: float, progress: Progress
+    ) -> tuple[Model, Report]:
+        """The drive is in the old map's frame."""
+        before = self.agent(old).map
+        mapped = mapped._replace(map=laid_onto(before, mapped.map))
+        model, report = self._encoder_for(mapped, effort, progress)
+        place = extended(before, mapped.map)
+        arrays = {**with_unseen_patches(model.arrays, old.arrays), **place.arrays()}
+        return Model(self.params, arrays), report | {
+            "floor": place.floor_area,
+            "old_floor": before.floor_area,
+        }
 
     def _localizer_in(self, progress: Progress, mapped: Mapped) -> Callable[[], Localizer]:
         return self.agent(
@@ -124,21 +156,3 @@ class Classical(Recipe):
 
     def _compare(self, old: MapAgent, new: MapAgent, recent: Sequence[Observation]) -> str:
         return compare_maps(old, new, recent)
-
-
-class _Exploring:
-    def __init__(self, new_explorer: Callable[[], Explorer]) -> None:
-        self._new_explorer = new_explorer
-        self._explorer: Explorer | None = None
-        new_explorer().warm_up()
-
-    def begin(self, episode: int, at_home: bool) -> None:
-        """Only a crash brings it home. After a pause it may be anywhere, so its own map starts afresh."""
-        if self._explorer and at_home:
-            self._explorer.after_crash()
-        else:
-            self._explorer = self._new_explorer()
-
-    def step(self, observation: Observation, greedy: Callable[[], Decision] | None) -> Decision:
-        assert self._explorer
-        return self._explorer.step(observation)

@@ -13,8 +13,9 @@ from srl_nav.policy.q_follower import QFollower
 from srl_nav.recipes.classical import Classical, Report
 from srl_nav.representation.place_encoder import PlaceEncoder, Places
 from srl_nav.representation.pose_regressor import PoseRegressor
+from srl_nav.storage.annotations import NO_ANNOTATIONS, Annotations
 from srl_nav.storage.checkpoint import Arrays
-from srl_nav.storage.migrations import SHIPPED_POLICY
+from srl_nav.storage.migrations import shipped_policy
 from srl_nav.storage.model import Model
 from srl_nav.training.joining import Mapped
 from srl_nav.training.learners.base import Progress
@@ -23,8 +24,8 @@ from srl_nav.training.learners.base import Progress
 class Default(Classical):
     """TensorFlow is imported only to fit."""
 
-    def __init__(self, params: Params) -> None:
-        super().__init__(params)
+    def __init__(self, params: Params, annotations: Annotations = NO_ANNOTATIONS) -> None:
+        super().__init__(params, annotations)
         self.looks_around = "camera" in params.representation.sensors and not params.sees_true_pose
 
     def places(self, model: Model) -> Places | None:
@@ -50,9 +51,11 @@ class Default(Classical):
     def driving_network(self, start: Model | None) -> Arrays:
         """A run that starts from another keeps that one's own network, whose file may be gone."""
         name = self.params.practice.policy
-        if name != "shipped" and start and start.has_policy and start.params.practice.policy == name:
+        if name == "shipped":
+            return shipped_policy()
+        if start and start.has_policy and start.params.practice.policy == name:
             return start.policy
-        source = Model.load(SHIPPED_POLICY if name == "shipped" else Path(name).expanduser())
+        source = Model.load(Path(name).expanduser())
         try:
             QFollower(self.params, source.policy)
         except (KeyError, ValueError):

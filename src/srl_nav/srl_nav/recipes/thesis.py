@@ -39,7 +39,7 @@ class Thesis(Recipe):
     def learner(self, progress: Progress) -> Learner:
         return AlternatingLearner(self.params, progress)
 
-    def driver(self) -> "_Dithering":
+    def driver(self, start: Model | None = None) -> "_Dithering":
         return _Dithering(self.params)
 
     def read(self, bags: Sequence[Bag], choice: TopicChoice) -> list[Transition]:

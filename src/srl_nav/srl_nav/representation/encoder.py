@@ -22,6 +22,7 @@ class Estimate(NamedTuple):
     hopeless: bool = False  # the map shows nothing that would settle it
     lookouts: np.ndarray = np.zeros((0, 2))  # points from which it could be settled, if the state is right
     covariance: np.ndarray = np.zeros((3, 3))  # of x, y and yaw, where the state is a pose
+    likely: bool = False  # it is not sure, but fits well and has no rival
 
 
 class Encoder:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Protocol
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import logsumexp
 
 from srl_nav.dense import forward, layers_of
@@ -55,3 +56,21 @@ class PlaceEncoder:
     def _rows_of(self, patches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = np.minimum(np.searchsorted(self._patches, patches), len(self._patches) - 1)
         return rows, self._patches[rows] == patches
+
+
+def with_unseen_patches(
+    new: Mapping[str, np.ndarray], old: Mapping[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    """A patch that only the old encoder knows takes the new state of those that looked just like it."""
+    if not ("encoder.patches" in new and "encoder.patches" in old):
+        return dict(new)
+    (patches, states), (old_patches, old_states) = (
+        (each["encoder.patches"], each["encoder.patch_states"]) for each in (new, old)
+    )
+    _, ours, theirs = np.intersect1d(patches, old_patches, return_indices=True)
+    unseen = np.flatnonzero(~np.isin(old_patches, patches))
+    gaps, rows = KDTree(old_states[theirs]).query(old_states[unseen], 5, distance_upper_bound=0.5)
+    has_twins = np.isfinite(gaps).all(axis=1)
+    patches = np.concatenate([patches, old_patches[unseen[has_twins]]])
+    states = np.concatenate([states, np.median(states[ours[rows[has_twins]]], axis=1)])
+    return {**new, "encoder.patches": np.sort(patches), "encoder.patch_states": states[patches.argsort()]}

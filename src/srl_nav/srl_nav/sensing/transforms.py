@@ -1,4 +1,4 @@
-"""The fixed part of a robot's tf tree, and the mountings of its sensors."""
+"""A robot's tf tree, and the mountings of its sensors."""
 
 import math
 from typing import Any
@@ -24,11 +24,16 @@ class Transforms:
             _matrix(link.transform),
         )
 
+    def seen_from(self, base: str, frame: str) -> np.ndarray | None:
+        above, from_base = self.ancestors(frame), self.ancestors(base)
+        shared = next((name for name in above if name in from_base), None)
+        return np.linalg.inv(from_base[shared]) @ above[shared] if shared else None
+
     def mounting(self, frame: str, base: str = "") -> np.ndarray | None:
         """A frame as seen from `base` or, failing that, from a frame of a base's usual name."""
-        above, from_base = self.ancestors(frame), self.ancestors(base)
-        if base and (shared := next((name for name in above if name in from_base), None)):
-            return np.linalg.inv(from_base[shared]) @ above[shared]
+        if base and (mount := self.seen_from(base, frame)) is not None:
+            return mount
+        above = self.ancestors(frame)
         return next((above[name] for name in reversed(above) if name.rpartition("/")[2] in _BASES), None)
 
     def with_lidar(self, robot: RobotParams, frame: str, base: str = "") -> RobotParams:

@@ -86,7 +86,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         pose, goal = self.placement(self.np_random, options or {})
         self.simulator.reset(pose, self.np_random)
         self._episode = Episode(self.params.task, None if self._explores else goal, self.world.diagonal)
-        self._home_goal = to_frame(self.world.home, goal).astype(np.float32)
+        self._home_goal = to_frame(self.world.frame(self.params), goal).astype(np.float32)
         return self._observe(), {"pose": np.array(self.simulator.pose), "goal": np.array(goal)}
 
     def step(self, action: np.ndarray) -> tuple[Obs, float, bool, bool, dict]:

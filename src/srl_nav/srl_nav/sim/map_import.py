@@ -1,45 +1,29 @@
 """Turns a `map_server` map into a world: the outline of the free floor becomes walls."""
 
-import difflib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image
-from pydantic import Field
 from scipy import ndimage
 
 from srl_nav.errors import InputError
 from srl_nav.geometry.poses import from_frame
+from srl_nav.mapping.map_server import MapFile, read_cells
 from srl_nav.sim.free_space import PLACE_CLEARANCE
 from srl_nav.sim.world import World
 from srl_nav.sim.world_file import MAX_ITEMS, WorldFile
-from srl_nav.yaml_file import Section, read_mapping, validate
+from srl_nav.yaml_file import validate
 
-MAX_PIXELS = 25_000_000
-_UNKNOWN_GREY = 205
 _FINEST = 0.02  # m to which an outline is straightened
 _PLENTY = 2000  # walls; a map that takes more is smoothed, by each of these widths in turn
 _ROUGHNESS = (0.1, 0.2)  # m
-_SPECK = 0.25  # m; a patch of unknown cells this small, with nothing occupied in it, is floor
-
-
-class MapFile(Section):
-    image: str
-    resolution: float = Field(ge=0.001, le=1.0)
-    origin: tuple[float, float, float]
-    negate: bool = False
-    occupied_thresh: Annotated[float, Field(ge=0.0, le=1.0)] = 0.65
-    free_thresh: Annotated[float, Field(ge=0.0, le=1.0)] = 0.196
-    mode: Literal["trinary", "scale", "raw"] = "trinary"
 
 
 def import_map(path: Path, radius: float) -> dict[str, Any]:
     """The content of a world file, in the map's frame. It has been checked as a world."""
-    description = _description(path)
-    occupied, free = _cells(path, description)
-    floor, start = _floor_and_start(occupied, free, description, radius, path)
+    description, _, free = read_cells(path)
+    floor, start = _floor_and_start(free, description, radius, path)
     outlines = _outlines(floor, description, _FINEST)
     for roughness in _ROUGHNESS:
         if sum(map(len, outlines)) > _PLENTY:
@@ -59,18 +43,6 @@ def import_map(path: Path, radius: float) -> dict[str, Any]:
     return content
 
 
-def _description(path: Path) -> MapFile:
-    """As `map_server`, it passes over unknown keys, unless one looks like a key that is missing."""
-    content = read_mapping(path)
-    absent = MapFile.model_fields.keys() - content.keys()
-    kept = {
-        key: value
-        for key, value in content.items()
-        if key in MapFile.model_fields or difflib.get_close_matches(str(key), absent, cutoff=0.85)
-    }
-    return validate(MapFile, kept | {"mode": str(kept.get("mode", "trinary")).lower()}, path)
-
-
 def _without_nooks(floor: np.ndarray, width: float) -> np.ndarray:
     """SLAM leaves streaks of floor where single beams went. This closes those under `width` cells."""
     side = 2 * round(width / 2) + 1
@@ -81,40 +53,10 @@ def _without_nooks(floor: np.ndarray, width: float) -> np.ndarray:
     return regions == np.bincount(regions[regions > 0]).argmax()
 
 
-def _cells(path: Path, description: MapFile) -> tuple[np.ndarray, np.ndarray]:
-    """Which cells are occupied and which free, indexed by y and then x."""
-    file = path.parent / description.image
-    try:
-        with Image.open(file, formats=("PPM", "PNG", "BMP", "JPEG")) as stored:
-            if stored.width * stored.height > MAX_PIXELS:
-                raise InputError(f"over the limit of {MAX_PIXELS:,} pixels")
-            if stored.mode.startswith("I"):  # 16 bits, which `convert` would clip
-                grey, opaque = np.array(stored) / np.float32(257), np.array(True)
-            else:
-                pixels = np.array(stored.convert("RGBA"))
-                grey, opaque = pixels[..., :3].mean(axis=-1, dtype=np.float32), pixels[..., 3] == 255
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
-        cause = getattr(error, "strerror", None) or "not a readable PGM, PNG, BMP or JPEG picture"
-        raise InputError(
-            f"{path}: image: {file}: {error if isinstance(error, InputError) else cause}"
-        ) from None
-    if description.mode == "raw":
-        occupancy, known = grey / 100, grey <= 100
-    else:
-        occupancy = grey / 255 if description.negate else 1 - grey / 255
-        # Nav2 saves unknown cells in this grey, along with a threshold that would read them as free.
-        known = opaque & (np.rint(grey) != _UNKNOWN_GREY)
-    occupied, free = occupancy > description.occupied_thresh, occupancy < description.free_thresh
-    return (known & occupied)[::-1], (known & free)[::-1]
-
-
 def _floor_and_start(
-    occupied: np.ndarray, free: np.ndarray, description: MapFile, radius: float, path: Path
+    free: np.ndarray, description: MapFile, radius: float, path: Path
 ) -> tuple[np.ndarray, list[float]]:
     """The floor around the map's origin, where mapping began, or else around its roomiest spot."""
-    patches, count = ndimage.label(~free, np.ones((3, 3)))
-    sizes, solid = (np.bincount(patches[cells], minlength=count + 1) for cells in (~free, occupied))
-    free = free | ((sizes * description.resolution**2 < _SPECK**2) & (solid == 0))[patches]
     padded = np.pad(free, 1).astype(np.uint8)
     room = (
         cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1] - 1

@@ -32,7 +32,7 @@ class SimulatedRobot:
     def __init__(self, world: World, params: Params) -> None:
         self._world, self._shapes = world, world.scene.shapes
         self._robot, self._sim, self._task = params.robot, params.sim, params.task
-        self._sees_true_pose = params.sees_true_pose
+        self._sees_true_pose, self._map_frame = params.sees_true_pose, world.frame(params)
         self._height, self._width = IMAGE_HEIGHT * self._sim.image_scale, IMAGE_WIDTH * self._sim.image_scale
         self._pixel_noise = noise_table(self._height * self._width * 3, 255 * self._sim.pixel_noise)
         self._range_noise = noise_table(max(self._sim.lidar_beams, 404), self._sim.range_noise)
@@ -106,7 +106,7 @@ class SimulatedRobot:
         self.sensed = self._as_mounted(image), in_lidar_axes(scan, self._robot)
         seen = observe(image, scan, self.odom, self.swept_from, self._robot if whole else None, self.time)
         if self._sees_true_pose:
-            seen = seen._replace(true_pose=between(self._world.home, self.pose).astype(np.float32))
+            seen = seen._replace(true_pose=between(self._map_frame, self.pose).astype(np.float32))
         return seen
 
     def close(self) -> None:

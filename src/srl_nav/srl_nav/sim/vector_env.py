@@ -99,5 +99,5 @@ class NavigationVectorEnv(VectorEnv):
         mounts = robot.camera_x, robot.camera_z, robot.camera_fov, *robot.lidar, robot.lidar_z
         looks = self._backdrop, self._gain, BEAM_DIRECTIONS.T.copy()
         images, scans = sense_all(self.world.scene, self._poses, mounts, looks, self._noises, offsets)
-        goals = to_frame(self.world.home, self._goals).astype(np.float32)
+        goals = to_frame(self.world.frame(self.params), self._goals).astype(np.float32)
         return {"image": images, "scan": scans, "odom": self._odoms.astype(np.float32), "goal": goals}

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 
 from srl_nav.errors import InputError
 from srl_nav.geometry.poses import to_frame
-from srl_nav.params.schema import Placement
+from srl_nav.params.schema import Params, Placement
 from srl_nav.sim.collision import clearance
 from srl_nav.sim.free_space import PLACE_CLEARANCE, FreeSpace
 from srl_nav.sim.people import Walkways, lay_walkways
@@ -57,6 +57,10 @@ class World:
     @cached_property
     def walkways(self) -> Walkways:
         return lay_walkways(self.scene.shapes, self.bounds, np.array(self.home[:2]))
+
+    def frame(self, params: Params) -> tuple[float, float, float]:
+        """The pose from which an agent counts its own, and its goals."""
+        return self.home if params.task.frame == "home" else (0.0, 0.0, 0.0)
 
     def require_clear(self, point: Sequence[float], what: str) -> None:
         """Refuse a position at which the robot would already have crashed."""

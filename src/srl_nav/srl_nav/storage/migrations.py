@@ -30,6 +30,7 @@ _ADDED_IN_2 = {
     "robot.camera_upside_down": False,
     "sim.heading": "wheels",
     "sim.gyro_drift": 0.001,
+    "task.frame": "home",
     "practice.policy": "shipped",
     "guard.delay": 0.15,
     "guard.braking": 1.5,
@@ -65,10 +66,14 @@ def stored_arrays(arrays: Mapping[str, np.ndarray], params: Params, version: int
         return dict(arrays)
     named = _named(arrays, params)
     if params.recipe == "default" and "q.out.kernel" in named:  # its own network saw only 40 beams
-        with np.load(SHIPPED_POLICY) as shipped:
-            named = {name: array for name, array in named.items() if not name.startswith("q.")}
-            named |= {name: shipped[name] for name in shipped if name.startswith("q.")}
+        named = {name: array for name, array in named.items() if not name.startswith("q.")} | shipped_policy()
     return _with_map(named) if "room.sums" in named else named
+
+
+def shipped_policy() -> dict[str, np.ndarray]:
+    """The arrays of the file that `train-policy` wrote. Its parameters are only a record."""
+    with np.load(SHIPPED_POLICY) as arrays:
+        return {name: arrays[name] for name in arrays if name.startswith("q.")}
 
 
 def _with_map(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -81,6 +86,7 @@ def _with_map(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     surface = sums[(hits > 0.1 * passes) & (hits >= 0.08 * most_nearby)]
     result = {
         "map.given_surface": origin + surface[:, 1:3] / surface[:, :1],
+        "map.given_views": np.zeros((len(surface), 2)),
         "map.given_floor": origin + 0.05 * np.argwhere(passes > 0),
         "map.calibration": arrays.pop("calibration", np.eye(2)),
         "map.poses": np.zeros((0, 3)),

@@ -16,6 +16,7 @@ import numpy as np
 from srl_nav.errors import InputError
 from srl_nav.params.loading import params_to_yaml, read_values
 from srl_nav.params.schema import Params
+from srl_nav.storage.annotations import FILE_NAME, NO_ANNOTATIONS, Annotations
 from srl_nav.storage.atomic import lock_folder, write_arrays, write_atomically
 from srl_nav.storage.migrations import FORMAT_VERSION, known_version, stored_params
 from srl_nav.storage.model import Model
@@ -43,6 +44,7 @@ class Run:
         world: SavedWorld | None,
         sim: str = "builtin",
         start: Model | None = None,
+        annotations: Annotations = NO_ANNOTATIONS,
     ) -> "Run":
         """Make the folder, which appears complete or not at all. One that holds anything is refused."""
         require_unused(path)
@@ -64,6 +66,8 @@ class Run:
                 world.save(draft)
             if start:
                 start.save(draft / "start.npz")
+            if annotations:
+                annotations.save(draft / FILE_NAME)
             cls(draft, manifest).note()
             draft.rename(target)  # fails if another command has filled the folder meanwhile
         except OSError as error:
@@ -94,7 +98,7 @@ class Run:
 
     @property
     def simulator(self) -> Any:
-        """Where its steps come from: builtin, gazebo, robot or bags."""
+        """Where its steps come from: builtin, gazebo, robot or bags; or map, if it took none."""
         return self.manifest.get("sim", "builtin")
 
     def load_params(self) -> Params:
@@ -123,6 +127,9 @@ class Run:
         """The model that training began from, if any."""
         file = self.path / "start.npz"
         return Model.load(file) if file.exists() else None
+
+    def load_annotations(self) -> Annotations:
+        return annotations_at(self.path)
 
     def save_arrays(self, name: str, arrays: Mapping[str, Any]) -> None:
         write_arrays(self.path / f"{name}.npz", arrays)
@@ -156,6 +163,14 @@ def model_at(path: str | Path) -> Model:
     """The model in a file, or in a run folder."""
     path = Path(path).expanduser()
     return Run.open(path).load_model() if path.is_dir() else Model.load(path)
+
+
+def annotations_at(path: str | Path) -> Annotations:
+    """Those of a run folder, or of the one in which a model's file lies."""
+    path = Path(path).expanduser()
+    folder = path if path.is_dir() else path.parent
+    is_there = (folder / "run.json").exists() and os.path.lexists(folder / FILE_NAME)
+    return Annotations.load(folder / FILE_NAME) if is_there else NO_ANNOTATIONS
 
 
 def require_unused(path: Path) -> None:

@@ -43,7 +43,7 @@ def train(
     recipe.require_can_start(start)
     with closing(_training_env(world, recipe, sim)) as env:
         learner = recipe.learner(on_fit)
-        run = Run.create(out, recipe.params, world, sim, start)
+        run = Run.create(out, recipe.params, world, sim, start, recipe.annotations)
         with run.locked():
             return _train(recipe, learner, run, env, on_step, print)
 
@@ -108,7 +108,7 @@ def _train(
 
 
 def _drive(recipe: Recipe, training: Training, env: NavigationEnv, on_step: OnStep) -> None:
-    learner, driver = training.learner, recipe.driver()
+    learner, driver = training.learner, recipe.driver(training.run.load_start())
 
     def decide(running: list[SteppedEpisode]) -> list[Decision]:
         seen, goal = running[0].observation, running[0].goal

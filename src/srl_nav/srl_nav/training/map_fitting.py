@@ -56,8 +56,8 @@ def map_drive(
     return mapped
 
 
-def frame_of(localizer: Localizer, drive: Drive, mapped: Mapped) -> np.ndarray:
-    """Where on a new map the home of an older one lies. Each keyframe that the older places has a vote."""
+def frame_of(localizer: Localizer, drive: Drive, mapped: Mapped) -> np.ndarray | None:
+    """Where on a new map an older one's home lies, if it does. Each keyframe that it places has a vote."""
     keys, pairs = {keyframe.stamp: key for key, keyframe in enumerate(mapped.keyframes)}, []
     for observation in drive.observations[:_TRIED_ROWS]:
         estimate, key = localizer.update(observation), keys.get(observation.stamp)
@@ -71,9 +71,7 @@ def frame_of(localizer: Localizer, drive: Drive, mapped: Mapped) -> np.ndarray:
     homes = compose(ours, between(theirs, np.zeros(3)))
     agree = are_near(homes[:, None], homes)
     if agree.sum(axis=1).max(initial=0) < max(0.6 * len(homes), 10):
-        raise FitError(
-            "--like: its model cannot place this drive; it is another room, or too much has changed"
-        )
+        return None
     best = agree.sum(axis=1).argmax()
     yaw = homes[best, 2] + np.median(wrap(homes[agree[best], 2] - homes[best, 2]))
     return np.append(np.median((ours[:, :2] - from_frame((0, 0, yaw), theirs))[agree[best]], axis=0), yaw)

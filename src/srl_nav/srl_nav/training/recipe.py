@@ -6,13 +6,16 @@ from typing import Any, Protocol
 
 from srl_nav.bags.bag import Bag
 from srl_nav.bags.topics import TopicChoice
+from srl_nav.errors import InputError
 from srl_nav.evaluation.trial import Trial
+from srl_nav.mapping.map import Map
 from srl_nav.navigation.agent import Agent
 from srl_nav.navigation.swap import with_encoder
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import SimulatorName
 from srl_nav.sim.world import World
+from srl_nav.storage.annotations import NO_ANNOTATIONS, Annotations
 from srl_nav.storage.model import Model
 from srl_nav.task.decision import Decision
 from srl_nav.task.seeds import Purpose, episode_seed
@@ -32,8 +35,8 @@ class TrainingDriver(Protocol):
 class Recipe(ABC):
     makes_map: bool  # it explores with no goal, and then drives to any goal at the scan's rate
 
-    def __init__(self, params: Params) -> None:
-        self.params = params
+    def __init__(self, params: Params, annotations: Annotations = NO_ANNOTATIONS) -> None:
+        self.params, self.annotations = params, annotations
 
     @abstractmethod
     def agent(self, model: Model, spare: Agent | None = None) -> Agent:
@@ -42,12 +45,19 @@ class Recipe(ABC):
     def require_can_start(self, start: Model | None) -> None:
         """Refuse now what would otherwise fail after the drive."""
         require_transferable(start, self.params)
+        if self.annotations and not self.makes_map:
+            raise InputError("places and keep-out zones need a recipe with a map: default or classical")
+
+    def model_on(self, place: Map) -> Model:
+        """One that drives on a user's own map."""
+        raise InputError("a map of your own needs a recipe that has one: default or classical")
 
     @abstractmethod
     def learner(self, progress: Progress) -> Learner: ...
 
     @abstractmethod
-    def driver(self) -> TrainingDriver: ...
+    def driver(self, start: Model | None = None) -> TrainingDriver:
+        """`start` is the model that the run began from."""
 
     @abstractmethod
     def read(self, bags: Sequence[Bag], choice: TopicChoice) -> Any:

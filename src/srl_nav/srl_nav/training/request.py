@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, override, read_values, to_flat
 from srl_nav.params.schema import Params
+from srl_nav.storage.annotations import FILE_NAME, NO_ANNOTATIONS, Annotations
 from srl_nav.storage.model import Model
-from srl_nav.storage.run_folder import Run, model_at, require_unused, unused_path
+from srl_nav.storage.run_folder import Run, annotations_at, model_at, require_unused, unused_path
 from srl_nav.yaml_file import find_file
 
 _CHOSEN_AT_LAUNCH = ("graph.", "guard.")
@@ -21,6 +22,7 @@ class Resolved(NamedTuple):
     world: str | Path | None = None  # of a new run
     world_name: str | None = None
     start: Model | None = None
+    annotations: Annotations = NO_ANNOTATIONS
 
 
 @dataclass(frozen=True)
@@ -30,25 +32,29 @@ class Request:
     overrides: dict[str, Any] = field(default_factory=dict)
     sim: Any = None
     source: Path | None = None
+    places: Path | None = None
 
     def new_run(self, out: Path | None, default_world: str | None) -> Resolved:
         """The gaps are filled from a recipe or from an earlier run."""
         start = model_at(self.source) if self.source else None
         earlier = Run.open(self.source) if self.source and self.source.is_dir() else None
-        world = self.world or (earlier.world_file if earlier else default_world)
+        world = self.world or (earlier.world_file if earlier and default_world else default_world)
         name = Path(world).stem if world else None
-        if earlier and not self.world:
+        if earlier and world and not self.world:
             name = Path(earlier.manifest["world"]).name
         if self.recipe or start is None:
-            params = load_params(self.recipe or "default", name, self.overrides)
+            frame = {"task.frame": start.params.task.frame} if start else {}
+            params = load_params(self.recipe or "default", name, frame | self.overrides)
         else:
             own: dict[str, Any] = {"representation.frozen": False}
             if self.world and not (earlier and _is_as_large(earlier, self.world, start.params)):
                 own["task.reward_scale"] = 0.0  # one made for a smaller room would make crashing pay
             params = override(start.params, own | self.overrides)
+        annotations = annotations_at(self.source) if self.source else NO_ANNOTATIONS
+        annotations = Annotations.load(self.places) if self.places else annotations
         out = out or unused_path(name or "robot")
         require_unused(out)
-        return Resolved(params, out, None, world, name, start)
+        return Resolved(params, out, None, world, name, start, annotations)
 
     def resumed(self, out: Path) -> Resolved:
         """Nothing needs to be given, and what is given must be what the run began with."""
@@ -72,7 +78,9 @@ class Request:
             raise InputError(f"{run.path}: it began in {began_in}, not {name}; {advice}")
         if self.source and not run.load_start():
             raise InputError(f"{run.path}: it began from nothing, not --from {self.source}; {advice}")
-        return Resolved(params, run.path, run)
+        if self.places and Annotations.load(self.places).model_dump() != run.load_annotations().model_dump():
+            raise InputError(f"{run.path}: it has other places than {self.places}; edit its {FILE_NAME}")
+        return Resolved(params, run.path, run, annotations=run.load_annotations())
 
 
 def _is_as_large(run: Run, world: str, params: Params) -> bool:

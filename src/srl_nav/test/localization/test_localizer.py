@@ -3,6 +3,7 @@ import pytest
 from drives import BIN, agent_in, agent_with_bin, robot_at, room
 
 from srl_nav.geometry.poses import between, state_to_pose
+from srl_nav.localization.belief import REMEMBERED
 from srl_nav.sim.world import load_world
 
 START = (-0.8, 0.4, 1.0)
@@ -57,6 +58,13 @@ def test_a_wrong_hint_is_overruled(hint):
     localizer = agent_with_bin().new_localizer()
     localizer.set_pose(np.array(hint))
     assert max(sure_errors(circle(localizer, robot_at(room(BIN), START), 40))) < 0.03
+
+
+def test_a_remembered_pose_settles_a_tie_only_if_the_robot_has_not_moved():
+    for shift, is_taken in ((0.0, True), (0.3, False)):
+        localizer = agent_in(room()).new_localizer()
+        localizer.set_pose(np.add(START, (shift, 0, 0)), REMEMBERED)
+        assert bool(sure_errors(circle(localizer, robot_at(room(), START), 10))) == is_taken
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from srl_nav.params.loading import load_params
 from srl_nav.policy.q_follower import allowed_q_values
 from srl_nav.policy.window import ACCELERATION, ACTIONS, TURN_ACCELERATION, Build, window
 from srl_nav.sim.practice.drivers import ARRIVED, CRASHED, Drivers
-from srl_nav.storage.migrations import SHIPPED_POLICY
+from srl_nav.storage.migrations import SHIPPED_POLICY, shipped_policy
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
 
@@ -37,7 +37,7 @@ def test_before_a_wall_it_may_only_stand_and_with_one_behind_it_may_leave():
 @robots
 def test_the_shipped_network_is_small_and_crashes_far_less_than_heedless_driving(robot):
     assert SHIPPED_POLICY.stat().st_size < 2e6
-    layers = layers_of(Model.load(SHIPPED_POLICY).policy, "q")
+    layers = layers_of(shipped_policy(), "q")
 
     def outcomes(choose):
         counts = np.zeros(4)

@@ -14,6 +14,7 @@ import numpy as np
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, override, parse_settings, read_values, to_flat
 from srl_nav.params.schema import Params
+from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
 from srl_nav.training.request import Request
 from srl_nav.yaml_file import find_file
@@ -56,9 +57,11 @@ def plan_robot(arguments: Mapping[str, str]) -> Plan:
 def plan_simulation(arguments: Mapping[str, str]) -> Plan:
     from srl_nav.sim.world import load_world  # the robot has no Numba
 
-    given = _given(arguments)
+    given = _with_run_of_map(_given(arguments), {}, simulated=True)
     mode = _choice(given, "mode", "train", "drive")
-    if mode == "train" and not is_true(given, "resume"):
+    if mode == "train" and "from" in given and not is_true(given, "resume"):
+        given.setdefault("world", str(Run.open(given["from"]).world_file))
+    elif mode == "train" and not is_true(given, "resume"):
         given.setdefault("world", "small")
     lockstep = mode == "train" or "episodes" in given
     params, path, run = _agent(given, mode, {"graph.clock": "lockstep" if lockstep else "real_time"})
@@ -69,12 +72,14 @@ def plan_simulation(arguments: Mapping[str, str]) -> Plan:
     room.place(np.random.default_rng(0), params.task.start, params.task.goal)
     _require_timed_actions(params)
     values = {"mode": mode, "run": str(path), "world": str(room.path.absolute()), "simulator": simulator}
-    return Plan(params, values, _bag(given), room)
+    return Plan(params, values | _sources(given), _bag(given), room)
 
 
 def plan_remote(arguments: Mapping[str, str]) -> Plan:
     given = _given(arguments)
-    mode = _choice(given, "mode", *(("train", "drive") if is_true(given, "resume") else ("drive", "train")))
+    given = _with_run_of_map(given, _build_of_model(given) if "map" in given else {}, simulated=False)
+    trains = is_true(given, "resume") or "from" in given
+    mode = _choice(given, "mode", *(("train", "drive") if trains else ("drive", "train")))
     is_new = mode == "train" and not is_true(given, "resume")
     params, path, run = _agent(given, mode, _build_of_model(given) if is_new else {})
     if run and mode == "train" and run.simulator != "robot":
@@ -85,7 +90,44 @@ def plan_remote(arguments: Mapping[str, str]) -> Plan:
         raise InputError("on a robot, a recipe with a map takes goals, and has no true pose or episodes")
     if params.recipe == "thesis" and not ("tracker" in given and "goal" in given):
         raise InputError("tracker and goal: this recipe needs the topic of a true pose, and a goal as X,Y")
-    return Plan(params, {"mode": mode, "run": str(path), "simulator": "none"}, _bag(given))
+    return Plan(params, {"mode": mode, "run": str(path), "simulator": "none"} | _sources(given), _bag(given))
+
+
+def _with_run_of_map(given: dict[str, str], build: dict[str, Any], simulated: bool) -> dict[str, str]:
+    """The run of a user's map is made at the first launch and found again at the next, with its places."""
+    if "map" not in given:
+        return given
+    from srl_nav.recipes import recipe_for
+    from srl_nav.sim.world import load_world
+    from srl_nav.training.own_map import model_of_map, save_run, world_of_map
+
+    file = Path(given["map"]).expanduser()
+    if given.get("mode", "drive") != "drive" or "from" in given:
+        raise InputError("map: it is driven on as it is; to add to it, train from:= the run that this makes")
+    params = load_params(
+        given.get("params", "default"), None, build | _overrides(given) | {"task.frame": "world"}
+    )
+    recipe, path = recipe_for(params), Path(given.get("run") or Path("runs", file.stem)).expanduser()
+    model = model_of_map(recipe, file)
+    if not (path / "run.json").exists():
+        radius = params.robot.radius
+        world = (
+            load_world(given["world"], radius)
+            if "world" in given
+            else simulated and world_of_map(file, radius)
+        )
+        save_run(path, recipe, model, world or None)
+    elif not _has_map_of(Run.open(path).load_model(), model):
+        raise InputError(f"{path}: it holds another map than {file}; name a new folder with run:=")
+    return given | {"mode": "drive", "run": str(path)}
+
+
+def _has_map_of(first: Model, second: Model) -> bool:
+    return np.array_equal(first.arrays.get("map.given_surface", []), second.arrays["map.given_surface"])
+
+
+def _sources(given: Mapping[str, str]) -> dict[str, str]:
+    return {key: str(Path(given[key]).expanduser().resolve()) for key in ("from", "places") if key in given}
 
 
 def _agent(given: dict[str, str], mode: str, defaults: dict[str, Any]) -> tuple[Params, Path, Run | None]:
@@ -97,12 +139,18 @@ def _agent(given: dict[str, str], mode: str, defaults: dict[str, Any]) -> tuple[
     if mode == "train":
         if "steps" in given or "episodes" in given:
             overrides |= {f"training.{name}": given.get(name, 0) for name in ("steps", "episodes")}
-        request = Request(given.get("world"), given.get("params"), overrides)
+        source, places = (
+            Path(given[key]).expanduser() if key in given else None for key in ("from", "places")
+        )
+        request = Request(given.get("world"), given.get("params"), overrides, None, source, places)
         params, path, run, *_ = request.resumed(path) if resumes and path else request.new_run(path, None)
         if run and run.manifest["status"] == "complete":
             raise InputError(f"resume: {run.path} is complete")
         return params, path.resolve(), run
+    if named := list(_sources(given)):
+        raise InputError(f"{named[0]}: it is for training; to drive, the run and its places.yaml serve")
     run, chosen = Run.open(given["run"]), load_params(given.get("params", "default"))
+    run.load_annotations()
     # The agent's own parameters hold; a parameter file may still change the simulator and the graph.
     params = run.load_model().params.with_graph_of(chosen)
     params = params.model_copy(update={"sim": chosen.sim} if "params" in given else {})

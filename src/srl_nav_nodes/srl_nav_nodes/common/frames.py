@@ -1,17 +1,21 @@
-"""Transforms: publishing ours, and reading where the robot's lidar is."""
+"""Transforms: publishing ours, and reading the robot's."""
 
 import math
 import time
+from collections import deque
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import partial
 
 import numpy as np
-from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
+from geometry_msgs.msg import Pose, PoseStamped, Quaternion, Transform, TransformStamped, Vector3
+from rclpy.serialization import deserialize_message
 from tf2_msgs.msg import TFMessage
 
 from srl_nav.errors import InputError
 from srl_nav.geometry.poses import between, compose
 from srl_nav.params.schema import RobotParams
+from srl_nav.sensing.ros_fields import planar_pose
 from srl_nav.sensing.synchroniser import SECOND
 from srl_nav.sensing.transforms import Transforms
 from srl_nav_nodes.common import qos
@@ -19,6 +23,7 @@ from srl_nav_nodes.common.lifecycle import SrlNode
 from srl_nav_nodes.common.messages import BASE_FRAME, CAMERA_FRAME, HOME_FRAME, SCAN_FRAME, header
 
 POST_DATED = SECOND  # so that a look-up at "now" finds a transform on both sides
+_KEPT, _STALE = 200, 3.0  # messages, s
 _LINK_HEIGHT = 0.01  # m; of a TurtleBot3's base_link
 
 
@@ -63,6 +68,56 @@ class Broadcaster:
         publisher = self._shared if links[0].child_frame_id.startswith(self._prefix) else self._own
         if publisher.get_subscription_count():
             publisher.publish(TFMessage(transforms=list(links)))
+
+
+class Listener:
+    """The newest of every link. Messages are kept unread until they are needed, which is seldom."""
+
+    def __init__(self, node: SrlNode) -> None:
+        self._fixed = Transforms()
+        self._moving: deque[tuple[float, bool, bytes]] = deque(maxlen=_KEPT)
+        self._prefix = f"{node.get_namespace()}/".lstrip("/")
+        for root in ("", "/") if self._prefix else ("",):
+            own = not root
+            node.subscribe(
+                TFMessage, root + "tf_static", partial(self._hear_fixed, own), qos.STATIC, always=True
+            )
+            node.subscribe(TFMessage, root + "tf", partial(self._hear_moving, own), qos.BEST_EFFORT, raw=True)
+
+    def in_frame(self, target: str, message: PoseStamped) -> tuple[float, float, float]:
+        """A pose with no frame is taken to be there already."""
+        frame, pose = message.header.frame_id.lstrip("/") or target, message.pose
+        if frame == target:
+            return planar_pose(pose)
+        tree = deepcopy(self._fixed)
+        for heard_at, own, content in self._moving:
+            if time.monotonic() - heard_at < _STALE:
+                self._add(tree, own, deserialize_message(content, TFMessage))
+        tree.add(TransformStamped(header=header(0, frame), child_frame_id="?", transform=_transform_of(pose)))
+        if (found := tree.seen_from(target, "?")) is None:
+            raise InputError(
+                f"tf has no way from its frame, {frame}, to {target}; is the robot sure of its pose?"
+            )
+        return found[0, 3], found[1, 3], math.atan2(found[1, 0], found[0, 0])
+
+    def _hear_fixed(self, own: bool, message: TFMessage) -> None:
+        self._add(self._fixed, own, message)
+
+    def _hear_moving(self, own: bool, content: bytes) -> None:
+        self._moving.append((time.monotonic(), own, content))
+
+    def _add(self, tree: Transforms, own: bool, message: TFMessage) -> None:
+        """On the shared topics, a frame with no prefix may be another robot's."""
+        for each in message.transforms:
+            if own or each.child_frame_id.startswith(self._prefix):
+                tree.add(each)
+
+
+def _transform_of(pose: Pose) -> Transform:
+    return Transform(
+        translation=Vector3(x=pose.position.x, y=pose.position.y, z=pose.position.z),
+        rotation=pose.orientation,
+    )
 
 
 class Mounting:

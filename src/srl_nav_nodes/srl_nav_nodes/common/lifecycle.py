@@ -53,6 +53,7 @@ class SrlNode(LifecycleNode):
         self._releases: list[Callable[[], Any]] = []
         self._node_parameters = NodeParameters(self)
         self._logged: dict[str, float] = {}
+        self.kept: dict[str, Any] = {}  # what outlasts a job
         self.active = False
         self.exit_status: int | None = None
         self.status = Heartbeat(node=name, instance=secrets.randbits(63))
@@ -233,6 +234,8 @@ def run_node(name: str, job_class: type[Job], self_starting: bool = False) -> in
     finally:
         if node._state_machine.current_state[0] != State.PRIMARY_STATE_FINALIZED:
             node.trigger_shutdown()
+        for _ in range(30 * bool(node.kept)):  # an action's client still awaits its result
+            executor.spin_once(timeout_sec=0.005)
         node.destroy_node()
         rclpy.shutdown()
     return node.exit_status or 0

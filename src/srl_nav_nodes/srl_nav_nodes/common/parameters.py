@@ -13,13 +13,17 @@ from srl_nav.errors import InputError
 from srl_nav.params.loading import check_value, load_params, override
 from srl_nav.params.reference import Entry, entries
 from srl_nav.params.schema import Params
-from srl_nav.storage.run_folder import Run
+from srl_nav.storage.annotations import NO_ANNOTATIONS, Annotations
+from srl_nav.storage.model import Model
+from srl_nav.storage.run_folder import Run, annotations_at, model_at
 
 _UNSET = "unset"  # `ros2 param load` fails on an empty text
 _LAUNCH_KEYS = {
     "mode": ("drive", "train, or drive"),
     "run": (_UNSET, "The run folder to train into, or the run or model to drive with"),
     "world": (_UNSET, "A world's name or file; by default the run's own to drive, and otherwise small"),
+    "from": (_UNSET, "To train: a run whose map to extend, or whose weights to start from"),
+    "places": (_UNSET, "To train: a file of places and keep-out zones"),
     "simulator": ("builtin", "builtin, gazebo, or none for a robot"),
     "autostart": (False, "Configure and activate without a manager"),
 }
@@ -33,6 +37,21 @@ class Settings:
     run: str
     world: str
     simulator: str
+    source: str = ""
+    places: str = ""
+
+    def start(self) -> Model | None:
+        """The model that training begins from. A run that is resumed has its own copy."""
+        if Path(self.run, "run.json").exists():
+            return Run.open(self.run).load_start()
+        return model_at(self.source) if self.source else None
+
+    def annotations(self) -> Annotations:
+        if not self.training or Path(self.run, "run.json").exists():
+            return annotations_at(self.run)
+        if self.places:
+            return Annotations.load(Path(self.places))
+        return annotations_at(self.source) if self.source else NO_ANNOTATIONS
 
     @property
     def lockstep(self) -> bool:
@@ -79,12 +98,15 @@ class NodeParameters:
         if self._refused:
             raise InputError("; ".join(self._refused.values()))
         values = (self._node.get_parameter(key).value for key in _LAUNCH_KEYS)
-        mode, run, world, simulator, _ = ("" if value == _UNSET else value for value in values)
+        mode, run, world, source, places, simulator, _ = (
+            "" if value == _UNSET else value for value in values
+        )
         stored = mode == "drive" and run and Path(run).is_dir()
         base = Run.open(run).load_params().with_graph_of(Params()) if stored else load_params()
         if not world:
             world = str(Path(run, "world.yaml")) if stored else "small"
-        return Settings(override(base, self._given, "parameters"), mode == "train", run, world, simulator)
+        params = override(base, self._given, "parameters")
+        return Settings(params, mode == "train", run, world, simulator, source, places)
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
         ours = {

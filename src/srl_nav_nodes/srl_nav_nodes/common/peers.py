@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 from lifecycle_msgs.msg import State
 from srl_nav_interfaces.msg import Heartbeat
@@ -13,21 +14,22 @@ _QUICKEST_RESTART = 0.45  # s
 
 
 class Peers:
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
         self._last: dict[str, tuple[float, Heartbeat]] = {}
         self._rival = -math.inf, ""
 
     def hear(self, beat: Heartbeat) -> None:
         if beat.instance != self[beat.node].instance and self.silence(beat.node) < _QUICKEST_RESTART:
-            self._rival = time.monotonic(), beat.node
-        self._last[beat.node] = time.monotonic(), beat
+            self._rival = self._clock(), beat.node
+        self._last[beat.node] = self._clock(), beat
 
     def __getitem__(self, name: str) -> Heartbeat:
         """The last heartbeat, or an empty one."""
         return self._last[name][1] if name in self._last else _UNHEARD
 
     def silence(self, name: str) -> float:
-        return time.monotonic() - self._last[name][0] if name in self._last else math.inf
+        return self._clock() - self._last[name][0] if name in self._last else math.inf
 
     def is_alive(self, name: str) -> bool:
         return self.silence(name) < _SILENCE_LIMITS.get(name, _SILENCE_LIMIT)
@@ -38,7 +40,7 @@ class Peers:
     @property
     def rival(self) -> str:
         """A name under which two nodes are alive, if there is one."""
-        return self._rival[1] if time.monotonic() - self._rival[0] < _SILENCE_LIMIT else ""
+        return self._rival[1] if self._clock() - self._rival[0] < _SILENCE_LIMIT else ""
 
     def was_heard(self, name: str) -> bool:
         return name in self._last

@@ -1,14 +1,16 @@
 """Observations to states, each naming its model."""
 
+import time
 from collections import deque
 
 import numpy as np
-from geometry_msgs.msg import PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseWithCovariance, PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image
 from srl_nav_interfaces.msg import GroundTruth, Observation, State, Step
 
 from srl_nav.geometry.poses import state_to_pose
+from srl_nav.localization.belief import REMEMBERED, Hint
 from srl_nav.localization.localizer import Localizer
 from srl_nav.navigation.agent import Tracker
 from srl_nav.representation.encoder import Estimate
@@ -27,7 +29,10 @@ from srl_nav_nodes.common.messages import (
     time_message,
 )
 from srl_nav_nodes.common.parameters import Settings
+from srl_nav_nodes.driving.last_pose import LastPose
 from srl_nav_nodes.driving.models import ModelJob
+
+_AMCL_EVERY = 0.5  # s
 
 
 class Encoder(ModelJob):
@@ -36,7 +41,15 @@ class Encoder(ModelJob):
         # Until a step names a model, the run's own serves: replaying a bag needs no supervisor.
         self._model_id = node.status.models[0] if node.status.models else ""
         self._placed_at = 0
-        self._hint: np.ndarray | None = None
+        self._last_pose = (
+            LastPose(node.get_namespace(), self._model_id)
+            if settings.on_robot and settings.navigates
+            else None
+        )
+        remembered = self._last_pose.pose if self._last_pose else None
+        self._hint = None if remembered is None else Hint(remembered, REMEMBERED)
+        self._amcl_due = 0.0
+        self._amcl = node.publisher(PoseWithCovarianceStamped, "amcl_pose", qos.LATCHED)
         self._tracker: Tracker | None = None
         self._tracked_by = ""
         self._observation: Observation | None = None
@@ -71,8 +84,11 @@ class Encoder(ModelJob):
 
     def _on_hint(self, hint: PoseWithCovarianceStamped) -> None:
         pose = np.array(planar_pose(hint.pose.pose))
-        if hint.header.frame_id in ("", HOME_FRAME) and np.abs(pose).max() < 1e4:
-            self._hint = pose
+        self._amcl_due = 0.0
+        if not (stamp_of(hint) or pose.any()):  # BasicNavigator's stand-in for a pose that was never set
+            self.node.get_logger().info("initialpose: the origin with no stamp is no hint", once=True)
+        elif hint.header.frame_id.lstrip("/") in ("", HOME_FRAME) and np.abs(pose).max() < 1e4:
+            self._hint = Hint(pose)
         else:
             self.node.get_logger().warning(f"initialpose: expected a finite pose in the frame {HOME_FRAME}")
 
@@ -81,7 +97,8 @@ class Encoder(ModelJob):
         model_id = step.model_id or self._model_id
         if (model_id, placed_at) != (self._model_id, self._placed_at):
             if placed_at != self._placed_at:
-                self._tracker, self._hint = None, np.zeros(3) if self.params.task.start == "fixed" else None
+                is_home = (self.params.task.start, self.params.task.frame) == ("fixed", "home")
+                self._tracker, self._hint = None, Hint(np.zeros(3)) if is_home else None
             self._model_id, self._placed_at = model_id, placed_at
             self._encode()
 
@@ -103,7 +120,7 @@ class Encoder(ModelJob):
             if self._tracker is None or self._tracked_by != self._model_id:
                 self._tracker, self._tracked_by = agent.new_tracker(self._tracker), self._model_id
             if self._hint is not None and isinstance(self._tracker, Localizer):
-                self._tracker.set_pose(self._hint)
+                self._tracker.set_pose(*self._hint)
             estimate, self._hint = self._tracker.update(observation), None
         self._state = State(
             header=self._observation.header,
@@ -114,13 +131,20 @@ class Encoder(ModelJob):
             rays=self._observation.rays,
             covariance=estimate.covariance.ravel(),
             lookouts=floats(estimate.lookouts),
+            likely=estimate.likely,
             hopeless=estimate.hopeless,
             wants_view=estimate.wants_view,
             odom=observation.odom,
+            odom_frame=self._observation.odom_frame,
             trouble=estimate.trouble,
             blind=estimate.blind,
         )
         self._states.publish(self._state)
+        if agent and self.settings.navigates and time.monotonic() > self._amcl_due:
+            self._amcl_due = time.monotonic() + _AMCL_EVERY
+            self._amcl.publish(
+                PoseWithCovarianceStamped(header=header(stamp, HOME_FRAME), pose=_pose_of(estimate))
+            )
         if agent and agent.params.state_is_pose and not estimate.trouble:
             self._publish_pose(self._observation, estimate)
 
@@ -128,11 +152,20 @@ class Encoder(ModelJob):
         stamp, pose = stamp_of(seen), state_to_pose(estimate.state)
         if self._poses.get_subscription_count():
             message = Odometry(header=header(stamp, HOME_FRAME), child_frame_id=seen.header.frame_id)
-            message.pose.pose = pose_message(pose)
-            message.pose.covariance[[0, 1, 5, 6, 7, 11, 30, 31, 35]] = estimate.covariance.ravel()
+            message.pose = _pose_of(estimate)
             self._poses.publish(message)
+        if self._last_pose:
+            self._last_pose.note(pose, time.monotonic())
         if self._frames:
             self._frames.publish(home_link(stamp, seen.odom_frame, pose, seen.odom))
+
+
+def _pose_of(estimate: Estimate) -> PoseWithCovariance:
+    """A guess is given at least a metre and a radian of doubt."""
+    message = PoseWithCovariance(pose=pose_message(state_to_pose(estimate.state)))
+    covariance = estimate.covariance + np.eye(3) * bool(estimate.trouble)
+    message.covariance[[0, 1, 5, 6, 7, 11, 30, 31, 35]] = covariance.ravel()
+    return message
 
 
 def main() -> int:

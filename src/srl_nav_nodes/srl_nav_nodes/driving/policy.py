@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -10,6 +11,8 @@ from srl_nav_interfaces.msg import Action, State, Step
 
 from srl_nav.errors import InputError
 from srl_nav.navigation.agent import Agent, Pilot
+from srl_nav.navigation.map_agent import MapAgent
+from srl_nav.navigation.navigator import Navigator
 from srl_nav.recipes import recipe_for
 from srl_nav.representation.encoder import Estimate
 from srl_nav.safety.guard import STOP
@@ -17,9 +20,11 @@ from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.ros_fields import observation_of, stamp_of
 from srl_nav.task.decision import Decision, Status
 from srl_nav_nodes.common import qos
+from srl_nav_nodes.common.frames import Broadcaster, home_link
 from srl_nav_nodes.common.lifecycle import SrlNode, run_node
 from srl_nav_nodes.common.messages import header, twist
 from srl_nav_nodes.common.parameters import Settings
+from srl_nav_nodes.driving.displays import Displays
 from srl_nav_nodes.driving.models import ModelJob
 
 # Seconds of silence, from the supervisor and from the encoder, after which the robot is stopped.
@@ -30,21 +35,24 @@ class Policy(ModelJob):
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
         if settings.training:
-            self._driver = recipe_for(self.params).driver()
+            self._driver = recipe_for(self.params, settings.annotations()).driver(settings.start())
         elif (agent := self.slots.use(node.status.models[0])) and not agent.has_policy:
             raise InputError(f"{settings.run}: holds an encoder alone; make a run of it with fit-policy")
         self._step, self._heard_at, self._state_at = Step(), 0.0, 0.0
+        self._model_id = node.status.models[0] if node.status.models else ""
         self._states: deque[State] = deque(maxlen=10)
         self._action: Action | None = None
         self._episode: tuple | None = None
         self._pilot: tuple[tuple, Pilot, str] | None = None  # with what it was made for, and its refusal
         self._decision, self._decided_at = Decision(STOP), 0
-        self._moving = False
+        self._moving, self._displays = False, Displays(node)
+        self._frames = Broadcaster(node) if settings.explores and settings.on_robot else None
         self._actions = node.publisher(Action, "action", qos.RELIABLE)
         self._commands = node.publisher(TwistStamped, "cmd_vel_raw", qos.RELIABLE)
         node.subscribe(State, "state", self._on_state, qos.RELIABLE)
         node.subscribe(Step, "step", self._on_step, qos.RELIABLE)
         node.every(0.25 if settings.lockstep else 0.05, self._tick)
+        node.every(0.4, self._refresh)
 
     @property
     def _drives_on(self) -> bool:
@@ -52,8 +60,18 @@ class Policy(ModelJob):
         return self.settings.navigates and self._pilot is not None and self._pilot[0] == self._purpose
 
     @property
+    def _navigator(self) -> Navigator | None:
+        return self._pilot[1] if self._pilot and isinstance(self._pilot[1], Navigator) else None
+
+    @property
     def _purpose(self) -> tuple:
-        return self._step.episode, self._step.placed_at, self._step.model_id, tuple(self._step.goal)
+        return (
+            self._step.placed_at,
+            self._step.model_id,
+            self._step.episode,
+            *self._step.goal,
+            *self._step.heading,
+        )
 
     def stop(self) -> None:
         self._step, self._decision = Step(), Decision(STOP)
@@ -63,6 +81,21 @@ class Policy(ModelJob):
         if self._moving:  # with no stamp, as a stop rests on no observation
             self._commands.publish(TwistStamped(twist=Twist()))
             self._moving = False
+
+    def _refresh(self) -> None:
+        """The zones and the displays."""
+        explorer = getattr(self._driver, "explorer", None) if self.settings.explores else None
+        if explorer and explorer.costmap:
+            self._displays.show_map(explorer.costmap)
+        if self.settings.navigates:
+            agent = self.slots.use(self._model_id)
+            if isinstance(agent, MapAgent):
+                with suppress(InputError):  # the next goal is refused with the cause
+                    agent.annotate(self.settings.annotations())
+                if self._drives_on and self._navigator and self._navigator.zones is not agent.costmap.zones:
+                    self._pilot = self._purpose, *self._set_off(agent)  # a new zone counts at once
+                self._displays.show_map(agent.costmap)
+            self._displays.show_drive(self._navigator if self._step.mode != Step.IDLE else None)
 
     def _tick(self) -> None:
         if time.monotonic() - self._heard_at > _STEP_LEASE:
@@ -80,7 +113,7 @@ class Policy(ModelJob):
             self._command(stamp_of(state), Twist() if unsafe else twist(*self._decision.command))
 
     def _on_step(self, step: Step) -> None:
-        self._heard_at = time.monotonic()
+        self._heard_at, self._model_id = time.monotonic(), step.model_id or self._model_id
         if step.mode == Step.IDLE:
             self.stop()
             if step.probe and self._states:
@@ -140,6 +173,7 @@ class Policy(ModelJob):
             command=twist(*command),
             status=status.value,
             reason=reason,
+            path_left=self._navigator.path.length if self._navigator and self._navigator.path else 0.0,
         )
         self._send(self._action)
 
@@ -156,6 +190,7 @@ class Policy(ModelJob):
             state.hopeless,
             np.reshape(state.lookouts, (-1, 2)),
             covariance,
+            state.likely,
         )
         greedy = partial(self._ask, agent, seen, estimate) if agent else None
         if step.mode == Step.EXPLORE:
@@ -163,6 +198,8 @@ class Policy(ModelJob):
                 self._episode = step.episode, step.placed_at
                 self._driver.begin(step.episode, at_home=not self.settings.on_robot)
             self._decision = self._driver.step(seen, greedy)
+            if self._frames and (explorer := getattr(self._driver, "explorer", None)):
+                self._frames.publish(home_link(stamp_of(state), state.odom_frame, explorer.pose, state.odom))
             if self._decision.reason:
                 self.node.get_logger().info(self._decision.reason, throttle_duration_sec=10.0)
         else:
@@ -172,14 +209,24 @@ class Policy(ModelJob):
 
     def _ask(self, agent: Agent, seen: Observation, estimate: Estimate) -> Decision:
         if self._pilot is None or self._pilot[0] != self._purpose:
-            pilot, refusal = agent.new_pilot(), ""
-            try:
-                pilot.go_to(*self._step.goal)
-            except InputError as error:
-                refusal = f"the goal was refused: {error}"
-            self._pilot = self._purpose, pilot, refusal
+            self._pilot = self._purpose, *self._set_off(agent)
         _, pilot, refusal = self._pilot
         return Decision(STOP, Status.GAVE_UP, refusal) if refusal else pilot.step(seen, estimate)
+
+    def _set_off(self, agent: Agent) -> tuple[Pilot, str]:
+        """And its refusal. A navigator that is still moving takes the next goal itself, with no jolt."""
+        step, last = self._step, self._navigator if self._moving else None
+        try:
+            if not isinstance(agent, MapAgent):
+                (pilot := agent.new_pilot()).go_to(*step.goal)
+                return pilot, ""
+            agent.annotate(self.settings.annotations())
+            is_same = last and self._pilot and self._pilot[0][:2] == self._purpose[:2]
+            navigator = last if last and is_same and last.zones is agent.costmap.zones else agent.new_pilot()
+            navigator.go_to(*step.goal, *step.heading, anyway=True)  # the supervisor has vetted a user's
+            return navigator, ""
+        except InputError as error:
+            return agent.new_pilot(), f"the goal was refused: {error}"
 
     def _send(self, action: Action) -> None:
         self._command(stamp_of(action), action.command)

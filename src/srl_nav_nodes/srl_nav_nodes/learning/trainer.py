@@ -40,7 +40,9 @@ class Trainer:
         self._lock = ExitStack()
         run = _open_run(Path(settings.run), settings)
         self._lock.enter_context(run.locked())
-        self._training = Training(recipe_for(settings.params).learner(self._on_fit), run)
+        self._training = Training(
+            recipe_for(settings.params, run.load_annotations()).learner(self._on_fit), run
+        )
         self._training.begin(lambda line: node.get_logger().info(line))
         self._progress = node.publisher(Progress, "progress", qos.LATCHED)
         node.subscribe(TransitionMsg, "transition", self._inbox.put, qos.HISTORY, always=True)
@@ -126,7 +128,9 @@ def _open_run(path: Path, settings: Settings) -> Run:
         run = Run.open(path)
         if run.manifest["status"] != "complete" and run.load_params().with_graph_of(params) == params:
             return run
-    recipe_for(params).require_can_start(None)
+    start, annotations = settings.start(), settings.annotations()
+    recipe_for(params, annotations).require_can_start(start)
     if settings.on_robot:
-        return Run.create(path, params, None, "robot")
-    return Run.create(path, params, load_world(settings.world, params.robot.radius), settings.simulator)
+        return Run.create(path, params, None, "robot", start, annotations)
+    world = load_world(settings.world, params.robot.radius)
+    return Run.create(path, params, world, settings.simulator, start, annotations)

@@ -103,7 +103,7 @@ class SimulatorJob(Job):
         self._command, self._stamp = STOP, later if self.settings.lockstep else time.time_ns()
         self._sense()
         response.success, response.stamp = True, time_message(self._stamp)
-        response.goal, response.room_diagonal = to_frame(world.home, goal), world.diagonal
+        response.goal, response.room_diagonal = to_frame(world.frame(self.params), goal), world.diagonal
         if self.settings.navigates:
             response.shortest_path = world.free_space.shortest_path(pose, goal)
         return response
@@ -142,7 +142,7 @@ class SimulatorJob(Job):
         robot, stamp = self._robot, self._stamp
         image, scan = image_message(stamp, robot.image()), scan_message(stamp, robot.scan())
         odometry = odometry_message(stamp, robot.odom, robot.velocity)
-        self._pose = between(self._world.home, robot.pose)
+        self._pose = between(self._world.frame(self.params), robot.pose)
         truth = GroundTruth(
             header=header(stamp, HOME_FRAME), pose=pose_message(self._pose), crashed=robot.crashed
         )

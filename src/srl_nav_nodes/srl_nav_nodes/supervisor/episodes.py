@@ -1,5 +1,6 @@
 """Episodes, for training and for scoring. How the robot is made ready for one is left to a subclass."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable
 
@@ -7,6 +8,7 @@ import numpy as np
 from srl_nav_interfaces.msg import Progress, Transition
 
 from srl_nav.experience.open_step import OpenStep
+from srl_nav.navigation.route import Outcome
 from srl_nav.safety.guard import STOP
 from srl_nav.sensing.ros_fields import planar_pose
 from srl_nav.sensing.synchroniser import SECOND
@@ -17,15 +19,19 @@ from srl_nav_nodes.common.lifecycle import SrlNode
 from srl_nav_nodes.common.messages import floats, twist
 from srl_nav_nodes.common.parameters import Settings
 from srl_nav_nodes.common.peers import Peers
-from srl_nav_nodes.supervisor.mission import Mission, Moment
+from srl_nav_nodes.supervisor.mission import Mission, Moment, Phase
+from srl_nav_nodes.supervisor.reports import Reports
 
 
 class Episodes(Mission):
     needs_truth = True
 
-    def __init__(self, node: SrlNode, settings: Settings, peers: Peers, wake: Callable[[], None]) -> None:
-        super().__init__(node, settings, peers)
-        self._wake = wake
+    def __init__(
+        self, node: SrlNode, settings: Settings, peers: Peers, reports: Reports, wake: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self.node, self.settings, self.params, self.peers = node, settings, settings.params, peers
+        self._reports, self._wake = reports, wake
         self._rules: Episode | None = None
         self._trip: TripRules | None = None  # they judge a navigator
         self._has_explored = False
@@ -36,23 +42,15 @@ class Episodes(Mission):
         self._transitions = node.publisher(Transition, "transition", qos.HISTORY)
         node.subscribe(Progress, "progress", self._on_progress, qos.LATCHED, always=True)
 
-    @property
-    def under_way(self) -> bool:
-        return self._rules is not None
-
-    def set_goal(self, goal: np.ndarray, model_id: str) -> str:
-        if self.settings.training or self.params.graph.episodes:
-            return f"the graph is {'training' if self.settings.training else 'scoring episodes'}"
-        return "this agent has no learned pose, so it drives only to the goals that it was trained on"
-
     def cancel(self, reason: str) -> None:
         if self._rules:
-            self._end("cancelled", reason)
+            self._end(None, reason)
 
     def wants_step(self, newest: Moment | None, model_id: str) -> Moment | None:
         if self._is_spent():
+            self.phase = Phase.WAITING
             return None
-        if not self.under_way:
+        if self.phase is not Phase.RUNNING:
             if self._may_begin(model_id):
                 self._prepare(newest)
             return None
@@ -89,17 +87,22 @@ class Episodes(Mission):
             transition.true_poses = floats([*planar_pose(start.truth.pose), *pose])
         self._transitions.publish(transition)
         if end.truth:
-            self.extend_path(end.stamp, pose)
+            self._reports.extend_path(end.stamp, pose)
         self.steps, self._return, self._last_stamp = self.steps + 1, self._return + reward, end.stamp
         if outcome:
             self._end(outcome, step.reason)
 
-    def _end(self, outcome: str, reason: str) -> None:
+    def _end(self, outcome: str | None, reason: str) -> None:
+        """With no `outcome`, it was cancelled."""
         assert self._rules
-        steps = self._rules.steps
-        self.announce(self._last_stamp, self.goal, outcome, reason, steps, self._return)
-        self._rules, self._cut_short = None, outcome == "cancelled"
-        if outcome == "cancelled" and not (self.settings.training and steps):
+        steps, self._cut_short, outcome = (
+            self._rules.steps,
+            outcome is None,
+            outcome or Outcome.CANCELLED.value,
+        )
+        self._reports.end(self._last_stamp, self.episode, self.goal, outcome, reason, steps, self._return)
+        self._rules, self.phase = None, Phase.WAITING
+        if self._cut_short and not (self.settings.training and steps):
             return  # its number is free again
         self.episode += 1
         self._outcomes[outcome] += 1
@@ -139,9 +142,9 @@ class Episodes(Mission):
         caught_up = self._progress.steps == self.steps and self._progress.model_id in ("", model_id)
         return caught_up or not waits
 
+    @abstractmethod
     def _prepare(self, newest: Moment | None) -> None:
         """Get the robot ready for an episode, and call `_open` once it is. It is asked again until then."""
-        raise NotImplementedError
 
     def _open(
         self, stamp: int, goal: np.ndarray | None, room_diagonal: float, shortest_path: float = 0.0
@@ -154,4 +157,5 @@ class Episodes(Mission):
         )
         if self.settings.navigates and goal is not None:
             self._trip = TripRules(self.params, goal.tolist(), shortest_path)
-        self.begin(np.zeros(2) if goal is None else goal, show=goal is not None)
+        self.goal, self.phase = np.zeros(2) if goal is None else goal, Phase.RUNNING
+        self._reports.begin(goal)

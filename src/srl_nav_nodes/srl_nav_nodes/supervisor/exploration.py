@@ -2,35 +2,34 @@
 
 from collections.abc import Callable
 
+from srl_nav.errors import InputError
 from srl_nav_nodes.common.lifecycle import SrlNode
 from srl_nav_nodes.common.parameters import Settings
 from srl_nav_nodes.common.peers import Peers
 from srl_nav_nodes.supervisor.episodes import Episodes
-from srl_nav_nodes.supervisor.mission import Moment
+from srl_nav_nodes.supervisor.mission import Moment, Phase
+from srl_nav_nodes.supervisor.reports import Reports
 
 
 class Exploration(Episodes):
     needs_truth = False
 
-    def __init__(self, node: SrlNode, settings: Settings, peers: Peers, wake: Callable[[], None]) -> None:
-        super().__init__(node, settings, peers, wake)
+    def __init__(
+        self, node: SrlNode, settings: Settings, peers: Peers, reports: Reports, wake: Callable[[], None]
+    ) -> None:
+        super().__init__(node, settings, peers, reports, wake)
         node.get_logger().info("waiting for a call to start; where the robot first starts becomes home")
 
-    @property
-    def moves_robot(self) -> bool:
-        return self.under_way and not self._is_spent()
-
-    def start(self, newest: Moment) -> str:
+    def start(self, newest: Moment) -> None:
         if self._is_spent() or not self._may_begin(""):
-            return "the drive is over" if self._is_spent() else "the learner is not ready"
-        if not self.under_way:
+            raise InputError("the drive is over" if self._is_spent() else "the learner is not ready")
+        if self.phase is Phase.WAITING:
             self._open(newest.stamp, None, 1.0)
             assert self._rules
             self._rules.steps = self.steps  # the learner takes step 0 to be at home, and only the first is
-        return ""
 
     def cancel(self, reason: str) -> None:
-        if self.moves_robot:
+        if self.phase is Phase.RUNNING:
             self.node.get_logger().warning(f"paused: {reason}; call start to go on")
         super().cancel(reason)
 

@@ -1,79 +1,94 @@
-"""Drives to users' goals, which the navigator ends."""
+"""Drives along users' routes. The navigator ends each goal."""
+
+import math
+from collections.abc import Callable
 
 import numpy as np
-from srl_nav_interfaces.msg import Episode, State
-from srl_nav_interfaces.msg import Model as ModelMsg
 
+from srl_nav.errors import InputError
 from srl_nav.experience.open_step import OpenStep
-from srl_nav.geometry.poses import state_to_pose
-from srl_nav.navigation.map_agent import MapAgent
-from srl_nav.planning.costmap import Costmap
-from srl_nav.recipes import agent_of
-from srl_nav.sensing.ros_fields import stamp_of
-from srl_nav.storage.model import Model
-from srl_nav.storage.run_folder import model_at
-from srl_nav_nodes.common import qos
-from srl_nav_nodes.common.lifecycle import SrlNode
-from srl_nav_nodes.common.parameters import Settings
-from srl_nav_nodes.common.peers import Peers
-from srl_nav_nodes.supervisor.mission import Mission, Moment
+from srl_nav.navigation.route import Outcome, Route
+from srl_nav_nodes.supervisor.mission import Mission, Moment, Phase
+from srl_nav_nodes.supervisor.reports import Reports
 
 
 class Goals(Mission):
-    def __init__(self, node: SrlNode, settings: Settings, peers: Peers) -> None:
-        super().__init__(node, settings, peers)
-        self._began_at: int | None = None  # the step at which the goal was set
-        self._seen_at, self._in_step = 0, False
-        self._costmap = _costmap_of(model_at(settings.run))
-        self._announced: ModelMsg | None = None
-        node.subscribe(ModelMsg, "model", self._on_model, qos.LATCHED, always=True)
-        node.get_logger().info("waiting for a goal on goal_pose or set_goal")
+    def __init__(self, reports: Reports, require_reachable: Callable[[np.ndarray], None]) -> None:
+        super().__init__()
+        self._reports, self._require_reachable = reports, require_reachable
+        self._route: Route | None = None
+        self._on_end: Callable[[], None] = lambda: None
+        self._began_at, self._seen_at, self._in_step = 0, 0, False  # a step's number, and a stamp
+        self.pose: np.ndarray | None = None  # the last that was sure
+        self.path_left: float | None = None  # m, by the policy's last word
 
     @property
-    def under_way(self) -> bool:
-        return self._began_at is not None
+    def distance_left(self) -> float:
+        """To the end of the route. What has not been planned yet counts as straight."""
+        if self._route is None:
+            return 0.0
+        straight = 0.0 if self.pose is None else math.dist(self.pose[:2], self.goal)
+        return max(self.path_left or 0.0, straight) + self._route.length_beyond
 
-    def set_goal(self, goal: np.ndarray, model_id: str) -> str:
-        if self._announced and self._announced.id == model_id:
-            model = Model.from_bytes(self._announced.content.tobytes(), "the announced model")
-            self._costmap, self._announced = _costmap_of(model), None
-        refusal = self._costmap.refusal(goal)
-        if not refusal:
-            self.cancel("a new goal was set")
-            self._began_at = self.steps
-            self.begin(goal)
-        return refusal
+    def follow(self, route: Route, on_end: Callable[[], None] = lambda: None) -> None:
+        """A route that is refused leaves the one before it in place."""
+        if not route.goals:
+            raise InputError("it has no poses")
+        for goal in [] if route.stops else route.goals:
+            self._require_reachable(goal.point)
+        self.cancel("a new goal was set")
+        self._route, self._on_end = route, on_end
+        self._go_on(route)
 
     def cancel(self, reason: str) -> None:
-        if self.under_way:
-            self.steps += self._in_step  # or the next goal's first step would take its number
-            self._end(Episode.CANCELLED, reason)
+        if self._route:
+            self._end_leg(self._route, Outcome.CANCELLED, reason)
 
     def wants_step(self, newest: Moment | None, model_id: str) -> Moment | None:
-        self._in_step = bool(self.under_way and model_id and newest)
+        self._in_step = bool(self.phase is Phase.RUNNING and model_id and newest)
         return newest if self._in_step else None
 
     def close_step(self, step: OpenStep, start: Moment, end: Moment) -> None:
         self.steps, self._in_step = self.steps + 1, False
-        if step.status.is_final:
-            self._end(step.status.value, step.reason)
+        if self._route and step.status.is_final:
+            self._end_leg(self._route, Outcome(step.status.value), step.reason)
 
-    def see(self, state: State) -> None:
-        self._seen_at = stamp_of(state)
-        if self.under_way and state.model_id and not state.trouble:
-            self.extend_path(self._seen_at, state_to_pose(state.values))
+    def see(self, stamp: int, pose: np.ndarray | None) -> None:
+        """`pose` is None while the robot is not sure of it."""
+        self._seen_at, self.pose = stamp, self.pose if pose is None else pose
+        if self._route and pose is not None:
+            self._reports.extend_path(stamp, pose)
+            if self._route.has_passed(pose):
+                self._leave_leg()
+                self._route.end_leg(Outcome.ARRIVED, "")
+                self._go_on(self._route)
 
-    def _on_model(self, model: ModelMsg) -> None:
-        self._announced = model
+    def _go_on(self, route: Route) -> None:
+        """To the next goal that can be driven to, or else to the route's end."""
+        while route.outcome is None:
+            (self.goal, self.heading), self._began_at, self.path_left = route.goal, self.steps, None
+            try:
+                self._require_reachable(self.goal)
+            except InputError as refusal:
+                self._report(Outcome.REFUSED, str(refusal))
+                route.end_leg(Outcome.REFUSED, str(refusal))
+            else:
+                self.phase = Phase.RUNNING
+                return self._reports.begin(self.goal)
+        self.phase, self._route = Phase.WAITING, None
+        self._on_end()
 
-    def _end(self, outcome: str, reason: str) -> None:
-        assert self._began_at is not None
-        self.announce(self._seen_at, self.goal, outcome, reason, self.steps - self._began_at)
-        self.node.get_logger().info(f"goal ({self.goal[0]:.2f}, {self.goal[1]:.2f}): {outcome}: {reason}")
-        self._began_at, self._in_step, self.episode = None, False, self.episode + 1
+    def _end_leg(self, route: Route, outcome: Outcome, reason: str) -> None:
+        self._report(outcome, reason)
+        self._leave_leg()
+        route.end_leg(outcome, reason)
+        self._go_on(route)
 
+    def _leave_leg(self) -> None:
+        """A step that is open is dropped, and the next must not take its number."""
+        self.steps, self.episode, self._in_step = self.steps + self._in_step, self.episode + 1, False
 
-def _costmap_of(model: Model) -> Costmap:
-    agent = agent_of(model)
-    assert isinstance(agent, MapAgent)
-    return agent.costmap
+    def _report(self, outcome: Outcome, reason: str) -> None:
+        steps = self.steps + self._in_step - self._began_at
+        self._reports.end(self._seen_at, self.episode, self.goal, outcome.value, reason, steps)
+        self._reports.say(f"goal ({self.goal[0]:.2f}, {self.goal[1]:.2f}): {outcome.value}: {reason}")

@@ -13,7 +13,8 @@ from srl_nav_nodes.common.messages import time_message
 from srl_nav_nodes.common.parameters import Settings
 from srl_nav_nodes.common.peers import Peers
 from srl_nav_nodes.supervisor.episodes import Episodes
-from srl_nav_nodes.supervisor.mission import Moment
+from srl_nav_nodes.supervisor.mission import Moment, Phase
+from srl_nav_nodes.supervisor.reports import Reports
 
 _RESET_LIMIT = 5.0  # s before it is asked for again
 
@@ -21,20 +22,20 @@ _RESET_LIMIT = 5.0  # s before it is asked for again
 class SimulatedEpisodes(Episodes):
     needs_consent = False
 
-    def __init__(self, node: SrlNode, settings: Settings, peers: Peers, wake: Callable[[], None]) -> None:
-        super().__init__(node, settings, peers, wake)
+    def __init__(
+        self, node: SrlNode, settings: Settings, peers: Peers, reports: Reports, wake: Callable[[], None]
+    ) -> None:
+        super().__init__(node, settings, peers, reports, wake)
         self._reset: Any = None
-        self._reset_at, self._simulator = 0.0, 0
+        self._reset_at = 0.0
         self._resets = node.client(Reset, "reset")
 
-    @property
-    def under_way(self) -> bool:
-        if self._rules and self.peers["simulator"].instance != self._simulator:
+    def on_restart(self, node: str) -> None:
+        if node == "simulator":
             self.cancel("the simulator was restarted")
-        return super().under_way
 
     def _prepare(self, newest: Moment | None) -> None:
-        if self._reset and time.monotonic() - self._reset_at < _RESET_LIMIT:
+        if self.phase is Phase.PLACING and time.monotonic() - self._reset_at < _RESET_LIMIT:
             return
         if not (self.peers.is_active("simulator") and self._resets.service_is_ready()):
             return
@@ -42,7 +43,7 @@ class SimulatedEpisodes(Episodes):
         purpose, seed = (Purpose.TRAINING, self.params.training.seed) if training else (Purpose.EVALUATION, 0)
         request = Reset.Request(seed=episode_seed(purpose, seed, self.episode), roam=self.settings.explores)
         request.not_before = time_message(max(self._last_stamp, newest.stamp if newest else 0))
-        self._simulator = self.peers["simulator"].instance
+        self.phase = Phase.PLACING
         self._reset, self._reset_at = self._resets.call_async(request), time.monotonic()
         self._reset.add_done_callback(lambda answer: self._on_reset(answer, request.roam))
 
@@ -52,7 +53,6 @@ class SimulatedEpisodes(Episodes):
         placed = answer.result()
         self.node.report("" if placed.success else f"the reset failed: {placed.message}")
         if placed.success:
-            self._reset = None
             self._open(
                 nanoseconds(placed.stamp),
                 None if roam else placed.goal,

@@ -57,7 +57,7 @@ def analyse(run: Run, name: str) -> Analysis:
     world = load_world(run.world_file, params.robot.radius) if run.manifest.get("world") is not None else None
     tables = {table: _numbers(run, table) for table in ("episodes", "checks", "fits")}
     result = Analysis(run, name, params, world, tables, run.load_arrays("poses").get("pose"))
-    recipe = recipe_for(params)
+    recipe = recipe_for(params, run.load_annotations())
     result.makes_map = recipe.makes_map
     if isinstance(run.manifest.get("steps"), int):
         result.figures["robot steps"] = run.manifest["steps"]
@@ -108,7 +108,7 @@ def _against_truth(result: Analysis, agent: StateAgent, sample: Sample) -> None:
 def _of_map(result: Analysis, place: Map) -> None:
     result.map, result.figures["floor mapped, m2"] = place, round(place.floor_area)
     if result.world:
-        states, poses, trips = along_trips(result.trials, result.world)
+        states, poses, trips = along_trips(result.trials, result.world.frame(result.params))
         result.states = States(
             *principal_components(states), dict(zip(("x", "y", "heading"), poses.T, strict=True))
         )

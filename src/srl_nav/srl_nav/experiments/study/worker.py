@@ -62,7 +62,7 @@ def _measure(job: Job, run: Run) -> dict[str, Any]:
     if isinstance(agent, StateAgent):
         _, states, poses, *_ = drive_held_out(agent, job.world)
     else:
-        states, poses, _ = along_trips(scored, job.world)
+        states, poses, _ = along_trips(scored, job.world.frame(agent.params))
     components, shares = principal_components(states)
     result["components"] = component_count(shares)
     # The best direction in the plane of the first two components, since the thesis rotates them by hand.

@@ -65,8 +65,9 @@ class MappingLearner(Learner):
         self._fit(1.0)  # first, as it may name the cause better
         if self._gave_up:
             raise FitError(
-                "exploring gave up before the place was mapped, as the lidar failed, or the robot "
-                "was stuck or kept crashing; mend that, or train for a number of steps to map a part"
+                "exploring gave up before the place was mapped, as the lidar failed, or the robot was stuck, "
+                "kept crashing or could not keep out of a zone; mend that, or train for a number of steps "
+                "to map a part"
             )
 
     def model(self) -> Model | None:
