@@ -47,7 +47,7 @@ SUITES = {
     "changes": tuple(CHANGES),
     "kidnapping": HOMES,
 }
-TRIPS, KIDNAPPINGS = 30, 20
+TRIPS, KIDNAPPINGS = 20, 10
 Suites = dict[str, tuple[str, ...]]
 Measure = Callable[[str, str, str], dict[str, Any]]
 

@@ -33,7 +33,7 @@ _UNCHANGED, _CHANGED, _CHANGED_DRIVE = Fit(0.92, 0.02), Fit(0.6, 0.05), 2.0
 _REARRANGED, _REARRANGED_DRIVE = Fit(0.65, 0.3), 3.0
 _BEARABLE = Fit(0.45, 0.35)  # of one scan, beside where furniture stood
 # Any small room fits poorly into the corner of a larger one, so a poor fit must hold beyond one room.
-_POOR, _MANY_CELLS = 0.8, 230
+_POOR, _MANY_CELLS = 0.85, 290
 _HINTED = Fit(0.5, 0.1)
 CLICKED, REMEMBERED = (0.7, 0.6), (0.1, 0.1)  # m and rad by which such a hint may be off
 _LIKELY = Fit(0.75, 0.1)
@@ -47,7 +47,7 @@ class Hint(NamedTuple):
 
 class Belief:
     def __init__(self, place: Map, search: GlobalSearch, hint: Hint | None, held: np.ndarray | None) -> None:
-        """`held` is a pose that was sure until the hint came. It is weighed like any other."""
+        """`held` is a pose that was sure until now. It is weighed like any other."""
         self._map, self._search, self._hint, self._held = place, search, hint, held
         self._unsearched, self._driven = 0, 0.0  # views, m
         self.views: deque[View] = deque(maxlen=_VIEWS)

@@ -15,7 +15,7 @@ from srl_nav.representation.strips import patches_at
 # By an echo's kind. Something new may stand anywhere, but a wall seldom goes away.
 _COSTS = np.array([0.0, 0.5, 1.0, 0.0, 5.0, 5.0, 6.0], np.float32)
 _COSTS_IF_REARRANGED = np.array([0.0, 0.5, 1.0, 0.0, 0.5, 1.0, 1.5], np.float32)
-_FAR_MORE = 0.12  # of all echoes
+_FAR_MORE, _CHANGED = 0.12, 0.85  # of all echoes
 _LEAD = 2.0  # times the evidence against a pose that the evidence for it must be
 _FEWEST_CELLS = 3  # of 10 cm, that one pose explains and the other cannot
 _FEWEST_PATCHES, _FEWEST_VOTES = 2, 4
@@ -71,10 +71,13 @@ def rank_of(kinds: np.ndarray) -> float:
 
 def lidar_prefers(ours: Reading, theirs: Reading) -> bool:
     """It takes surfaces that only our pose explains. A thing that has gone speaks against every pose."""
-    gap, mine = _COSTS[theirs.kinds] - _COSTS[ours.kinds], support(ours, theirs)
-    if mine < _FEWEST_CELLS:
+    if (mine := support(ours, theirs)) < _FEWEST_CELLS:
         return False
-    others, lead = support(theirs, ours), Fit.of(ours.kinds).explained - Fit.of(theirs.kinds).explained
+    others, explained = support(theirs, ours), Fit.of(ours.kinds).explained
+    lead = explained - Fit.of(theirs.kinds).explained
+    # If things have come by our pose, as many may have gone by theirs.
+    costs = _COSTS_IF_REARRANGED if explained < _CHANGED and lead < _FAR_MORE else _COSTS
+    gap = costs[theirs.kinds] - costs[ours.kinds]
     if mine > (1.4 if lead > _FAR_MORE else 3.0) * others + 15:  # however much furniture has gone
         return True
     return gap[gap >= 1].sum() > 8 - _LEAD * gap[gap <= -1].sum() and mine > 0.8 * others

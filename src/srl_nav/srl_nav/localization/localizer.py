@@ -27,7 +27,8 @@ _VIEW_DISTANCE, _VIEW_TURN = 0.2, 0.4  # between the belief's views
 _FIRST_VIEWS_EVERY, _VIEW_EVERY = 0.15, 2.0  # s, for a robot that stands
 _SECTORS, _LOOK_AGAIN = 8, 4.0  # of a turn; m between turns
 _PERFECT, _BEARABLE, _HEMMED_IN = Fit(0.92, 0.02), Fit(0.25, 0.45), 0.15
-_WORTHY = Fit(0.7, 0.1)  # of a challenger; in a rearranged room, many a wrong pose fits less badly
+# In a rearranged room many a wrong pose fits less badly, so a challenger must fit well, or the pose poorly.
+_WORTHY, _WORTHY_OF_POOR, _POOR = Fit(0.85, 0.05), Fit(0.7, 0.1), 0.5
 _UNBEARABLE_FOR = 0.5  # s
 _CHALLENGE_EVERY = 1.5  # s between searches for a better pose, while the fit is not perfect
 _MAP_ERROR = np.diag([0.015**2, 0.015**2, 0.005**2])
@@ -85,6 +86,8 @@ class Localizer:
         if last and self._was_carried(predicted.pose, before, motion, points):
             self._begin(None)
         elif self._belief is None:
+            if self.fit.explained < _POOR:  # moved furniture would drag it off, so the wheels lead
+                self._track = predicted._replace(kinds=self._track.kinds)
             self._check(before, points)
         self._points = points
         if self._belief:
@@ -144,10 +147,10 @@ class Localizer:
             tracks = [Track.near(self._map, guess, points) for guess in self._search.candidates(points)[:12]]
             best = min(tracks, key=lambda track: rank_of(track.kinds), default=self._track)
             theirs, ours = Reading.of(view, best), Reading.of(view, self._track)
-            if not Fit.of(best.kinds).is_within(_WORTHY):
+            if not Fit.of(best.kinds).is_within(_WORTHY_OF_POOR if fit.explained < _POOR else _WORTHY):
                 return
             if lidar_prefers(theirs, ours):
-                self._begin(None)
+                self._begin(None, self._track.pose)
             elif lidar_leans_to(theirs, ours) and not support(ours, theirs):
                 self._begin(Hint(self._track.pose))
 
