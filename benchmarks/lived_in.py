@@ -36,6 +36,14 @@ SUITES = {
     "barn": tuple(f"{first}-{first + 49}" for first in range(0, 300, 50)),
 }
 PEOPLE = {"rearranged": 0, "three_people": 3, "eight_people": 8}
+TRIPS = {
+    "blocked": 100,
+    "gaps": 100,
+    "rearranged": 50,
+    "three_people": 50,
+    "eight_people": 30,
+    "known_pose": 30,
+}
 
 
 class Recorder(Simulator):
@@ -137,7 +145,7 @@ def measure(suite: str, name: str, recipe: str) -> dict[str, Any]:
     else:
         run = trained(recipe, name)
         world = rearranged_home(int(name[5:]), PEOPLE[suite]) if suite in PEOPLE else world_named(name)
-    return trips(suite, agent_of(run.load_model()), world, 100 if suite in ("blocked", "gaps") else 50)
+    return trips(suite, agent_of(run.load_model()), world, TRIPS[suite])
 
 
 if __name__ == "__main__":

@@ -3,17 +3,23 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from conftest import QUICK
-from srl_nav_interfaces.msg import Action, Episode, Progress, Transition
+from nav_msgs.msg import OccupancyGrid
+from srl_nav_interfaces.msg import Action, Episode, GroundTruth, Progress, Transition
 
 import srl_nav
 from srl_nav.evaluation.rollout import Trip
 from srl_nav.evaluation.trial import summarise
 from srl_nav.evaluation.trials import drive_trip
+from srl_nav.params.loading import load_params
+from srl_nav.planning.keep_out import KeepOut
 from srl_nav.recipes import recipe_for
+from srl_nav.sensing.ros_fields import planar_pose
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
+from srl_nav.storage.annotations import edit
 from srl_nav.storage.run_folder import Run
 from srl_nav.task.seeds import Purpose, episode_seed
+from srl_nav.training.loop import train
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.messages import command_in
 
@@ -101,3 +107,18 @@ def test_training_outlives_a_killed_learner_and_ctrl_c_saves_every_step(graph, t
     drive = run.load_arrays("drive")
     assert not drive["stretch"].any()
     assert np.array_equal(drive["scan"][:seen], [step.observation.scan for step in transitions[:seen]])
+
+
+def test_the_graph_extends_a_map_that_grows_in_rviz_and_keeps_out_of_its_zone(graph, tmp_path):
+    params = load_params("classical", overrides=QUICK)
+    old = train(load_world("l_shape", 0.24), recipe_for(params), tmp_path / "old")
+    corners = [[0.7, -0.2], [1.0, -0.2], [1.0, 0.2], [0.7, 0.2]]
+    edit(old.path / "places.yaml", "keep_out", "stairs", corners)
+    maps, truths = graph.record(OccupancyGrid, "map", qos.LATCHED), graph.record(GroundTruth, "ground_truth")
+    graph.launch(run=tmp_path / "run", **{"from": old.path})
+    assert wait_for_the_end(graph) == 0
+    run, floors = Run.open(tmp_path / "run"), [each.data.count(0) for each in maps]
+    assert run.read_table("fits")[-1]["old_floor"]
+    assert run.load_annotations() == old.load_annotations()
+    assert 0 < floors[0] < floors[-1]
+    assert not any(KeepOut({"stairs": corners}).touched(planar_pose(each.pose), 0.24) for each in truths)

@@ -217,6 +217,6 @@ def test_every_node_can_be_cycled_again_and_again(live):
 
 def test_ctrl_c_stops_the_robot_and_every_process(live):
     drive_across(live)
-    assert set(live.interrupt().values()) == {0}
+    assert live.interrupt() == dict.fromkeys(NODES, 0)
     assert not is_moving(live)
     assert all("Traceback" not in live.log(name) for name in NODES)

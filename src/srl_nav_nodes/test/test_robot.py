@@ -71,6 +71,14 @@ class TestDriving:
         assert (link.header.frame_id, link.child_frame_id) == ("map", f"{prefix}/odom")
         assert driving.wait(lambda: poses, "a pose")[0].child_frame_id == f"{prefix}/base_footprint"
 
+    def test_in_a_room_of_like_sides_it_remembers_where_it_stood(self, driving):
+        time.sleep(1.5)
+        driving.interrupt("encoder")
+        poses = driving.record(Odometry, "learned_pose")
+        driving.start("encoder")
+        position = driving.wait(lambda: poses, "a pose with no goal and no turn")[0].pose.pose.position
+        assert (position.x, position.y) == pytest.approx(driving.now()[[X, Y]], abs=0.05)
+
     def test_the_copies_of_the_camera_to_view_and_to_record_are_small(self, driving):
         viewed, recorded = (
             driving.record(Image, "camera/observed"),

@@ -82,7 +82,7 @@ def _file_of(run: Path) -> Path:
     from srl_nav.storage.annotations import FILE_NAME
     from srl_nav.storage.run_folder import Run
 
-    if run.suffix in (".yaml", ".yml") and not run.is_dir():
+    if run.suffix.lower() in (".yaml", ".yml") and not run.is_dir():
         return run
     if Run.open(run).load_params().recipe == "thesis":
         raise InputError(f"{run}: it has no map; default and classical make one")

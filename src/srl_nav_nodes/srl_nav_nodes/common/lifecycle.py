@@ -53,7 +53,7 @@ class SrlNode(LifecycleNode):
         self._releases: list[Callable[[], Any]] = []
         self._node_parameters = NodeParameters(self)
         self._logged: dict[str, float] = {}
-        self.kept: dict[str, Any] = {}  # what outlasts a job
+        self.kept: dict[str, Any] = {}  # what outlasts a job, and is destroyed with the node
         self.active = False
         self.exit_status: int | None = None
         self.status = Heartbeat(node=name, instance=secrets.randbits(63))
@@ -173,6 +173,8 @@ class SrlNode(LifecycleNode):
         return self.on_cleanup(state)
 
     def destroy_node(self) -> None:
+        while self.kept:
+            self.kept.popitem()[1].destroy()
         super().destroy_node()
         self._state_machine.destroy_when_not_in_use()  # rclpy leaves it, and it keeps DDS's threads running
 

@@ -60,6 +60,10 @@ class Actions:
             for name, type_name in _ACTIONS.items()
         ]
 
+    def destroy(self) -> None:
+        for server in self._servers:
+            server.destroy()
+
     def give_feedback(self) -> None:
         for handle, kind, route, _, began in self._tasks.values():
             if self.backend and route.outcome is None:
