@@ -1,6 +1,6 @@
 """The graph over real DDS, on loopback.
 
-Usage: python benchmarks/graph_speed.py RUN lockstep|latency|memory
+Usage: python benchmarks/graph_speed.py RUN lockstep|latency|acceptance|memory
 """
 
 import sys
@@ -16,6 +16,9 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "srl_nav_nodes" / "te
 import conftest  # noqa: F401  keeps DDS on loopback
 from geometry_msgs.msg import Twist, TwistStamped
 from graph import Graph
+from lifecycle_msgs.srv import GetState
+from rclpy.action import ActionClient
+from srl_nav_interfaces.action import NavigateToPose
 from srl_nav_interfaces.msg import Episode
 
 from srl_nav.sensing.ros_fields import stamp_of
@@ -50,6 +53,32 @@ def latency(run: str) -> None:
     )
 
 
+def acceptance(run: str) -> None:
+    """From sending an action's goal, which pre-empts the one before, to the answer."""
+    with tempfile.TemporaryDirectory() as folder, Graph(folder) as graph:
+        client, delays = ActionClient(graph.node, NavigateToPose, "srl_nav/navigate_to_pose"), []
+        graph.launch(mode="drive", run=run)
+        graph.wait(
+            lambda: graph.call(GetState, "bt_navigator/get_state").current_state.label == "active", "Nav2"
+        )
+
+        def send(goal: NavigateToPose.Goal) -> None:
+            began = time.monotonic()
+            client.send_goal_async(goal).add_done_callback(lambda _: delays.append(time.monotonic() - began))
+
+        for number in range(50):
+            goal = NavigateToPose.Goal()
+            goal.pose.pose.position.x = 0.3 * (-1) ** number
+            graph.while_spinning(send, goal)
+            time.sleep(0.5)
+    keep(
+        "lasting_maps",
+        name="acceptance",
+        goals=len(delays),
+        ms=np.percentile(delays, (50, 100)).round(3).dot(1000).tolist(),
+    )
+
+
 def memory(run: str) -> None:
     """Each node's resident megabytes, every 10,000 lockstep steps."""
     with tempfile.TemporaryDirectory() as folder, Graph(folder) as graph:
@@ -71,4 +100,6 @@ def memory(run: str) -> None:
 
 
 if __name__ == "__main__":
-    {"lockstep": lockstep, "latency": latency, "memory": memory}[sys.argv[2]](sys.argv[1])
+    {"lockstep": lockstep, "latency": latency, "acceptance": acceptance, "memory": memory}[sys.argv[2]](
+        sys.argv[1]
+    )

@@ -38,7 +38,9 @@ def fit_encoder(
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import load_params, override, parse_settings
     from srl_nav.recipes import recipe_for
-    from srl_nav.storage.run_folder import model_at
+    from srl_nav.storage.annotations import carried_by
+    from srl_nav.storage.model import Model
+    from srl_nav.storage.run_folder import annotations_at, model_at
 
     if like and params:
         raise InputError("--like brings its own parameters; change them with --set, not --params")
@@ -65,6 +67,8 @@ def fit_encoder(
         print("Not every bag has a camera, so the encoder uses the lidar alone.")
     with ProgressDisplay() as display:
         model, score = recipe.fit_encoder(data, earlier, display.show)
+    if like and earlier and (annotations := annotations_at(like) or carried_by(earlier.arrays)):
+        model = Model(model.params, {**model.arrays, **annotations.arrays()})  # for fit-policy
     model.save(out)
     print(f"{score}\nSaved {out}" + (f", and its map as {_save_map(model, out)}" if recipe.makes_map else ""))
 
@@ -96,8 +100,9 @@ def fit_policy(
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import override, parse_settings
     from srl_nav.recipes import recipe_for
+    from srl_nav.storage.annotations import carried_by
     from srl_nav.storage.atomic import require_writable
-    from srl_nav.storage.run_folder import Run, model_at, require_unused
+    from srl_nav.storage.run_folder import Run, annotations_at, model_at, require_unused
 
     require_unused(out)
     require_writable(out)
@@ -110,7 +115,8 @@ def fit_policy(
         data = recipe.read(opened, TopicChoice(scan_topic, odom_topic, image_topic, transition_topic))
     with ProgressDisplay() as display:
         model, score = recipe.fit_policy(data, source, display.show)
-    run = Run.create(out, resolved, world=None, sim="bags")
+    annotations = annotations_at(encoder) or carried_by(source.arrays)
+    run = Run.create(out, resolved, world=None, sim="bags", annotations=annotations)
     run.save_model(model)
     if recipe.makes_map:
         run.save_arrays("drive", data.arrays())

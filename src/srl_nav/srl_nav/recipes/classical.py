@@ -23,6 +23,7 @@ from srl_nav.representation.place_encoder import Places, with_unseen_patches
 from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import SimulatorName
 from srl_nav.sim.world import World
+from srl_nav.storage.annotations import FILE_NAME
 from srl_nav.storage.checkpoint import Arrays
 from srl_nav.storage.model import Model
 from srl_nav.training.joining import Mapped
@@ -103,10 +104,9 @@ class Classical(Recipe):
     def fit_policy(self, recorded: Drive, encoder: Model, progress: Progress) -> tuple[Model, str]:
         agent = self.agent(encoder.encoder_only())
         placed = share_placed(agent.new_localizer(), recorded)
-        policy = self.driving_network(encoder)
-        return Model(
-            self.params, {**encoder.encoder_only().arrays, **policy}
-        ), f"The map explains {placed:.0%} of the drive's scans."
+        arrays = {**encoder.encoder_only().arrays, **self.driving_network(encoder)}
+        arrays.pop(FILE_NAME, None)  # the run gets it as a file
+        return Model(self.params, arrays), f"The map explains {placed:.0%} of the drive's scans."
 
     def _fit(
         self, drive: Drive, from_home: list[int], start: Model | None, effort: float, progress: Progress

@@ -20,7 +20,7 @@ from srl_nav.sensing.sweep import sweep_time
 SECOND = 1_000_000_000  # stamps are in nanoseconds
 CLOCK_JUMP = 2 * SECOND  # a message further behind than this is not late: the clock was set back
 REPEATED = "late or repeated"
-_IMAGE_SKEW = 3 * SECOND // 10
+_IMAGE_SKEW, _IMAGE_WAIT = 3 * SECOND // 10, SECOND // 10
 _ODOMETRY_GAP, _OTHER_CLOCK = 2 * SECOND, 3600 * SECOND
 
 
@@ -62,8 +62,9 @@ class _Stream:
 class Synchroniser:
     """Gives one observation for each scan, with the nearest image and the odometry at the scan's stamp."""
 
-    def __init__(self, robot: RobotParams, with_camera: bool, offset: int = 0) -> None:
-        """`offset` takes a scan's stamp to the time of its first beam."""
+    def __init__(self, robot: RobotParams, with_camera: bool, offset: int = 0, live: bool = False) -> None:
+        """`offset` takes a scan's stamp to that of its first beam. A `live` scan cannot wait for long."""
+        self._live = live
         self._sweep, self._offset, self._periods = robot.lidar_sweep, offset, deque[int](maxlen=9)
         self.sensors, self._with_camera = Sensors(robot), with_camera
         self._scans, self._images, self._odometry = _Stream(1000), _Stream(60), _Stream(2000)
@@ -97,6 +98,7 @@ class Synchroniser:
             first, period = stamp + self._offset, median(self._periods or [0]) / SECOND
             last = first + round(sweep_time(scan, self._sweep, period) * SECOND)
             waits = self._with_camera and not self.camera_is_silent and not self._images.reached(first)
+            waits &= not (self._live and self._odometry.reached(first + _IMAGE_WAIT))
             settled = self._odometry.reached(max(first, last)) and not waits
             if not (settled or flush or self._scans.stamps[-1] - max(stamp, first) > CLOCK_JUMP):
                 return

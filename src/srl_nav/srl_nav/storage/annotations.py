@@ -2,10 +2,12 @@
 
 import io
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
@@ -62,6 +64,10 @@ class Annotations(Section):
         """As it was read, with its comments."""
         write_atomically(path, self._content)
 
+    def arrays(self) -> dict[str, np.ndarray]:
+        """For a model's file that is on its way from one run to the next."""
+        return {FILE_NAME: np.frombuffer(self._content, np.uint8)}
+
     def stops_of(self, name: str) -> list[list[float]]:
         """The one pose of a place, or those of a patrol."""
         if name not in self.places and name not in self.patrols:
@@ -71,6 +77,10 @@ class Annotations(Section):
 
 
 NO_ANNOTATIONS = Annotations()
+
+
+def carried_by(arrays: Mapping[str, np.ndarray]) -> Annotations:
+    return _parsed(arrays[FILE_NAME].tobytes(), Path(FILE_NAME)) if FILE_NAME in arrays else NO_ANNOTATIONS
 
 
 @lru_cache(maxsize=1)  # a graph asks again and again

@@ -1,6 +1,7 @@
 """Maps in and out, and maps that are extended."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -108,3 +109,12 @@ def test_places_are_never_carried_into_another_frame(before, tmp_path, cli):
     places = saved(tmp_path, "places.yaml", {"places": {"door": [0.5, 0.5]}})
     with pytest.raises(FitError, match="would move"):
         cli("train", "--from", before.path, "--world", hall, "--places", places, "--out", tmp_path / "never")
+
+
+def test_keep_out_zones_last_through_a_fit_to_a_bag(before, tmp_path, cli):
+    old = shutil.copytree(before.path, tmp_path / "old")
+    cli("places", "keep-out", old, "stairs", 1.2, -2, 2, -2, 2, -1)
+    cli("collect", "--world", before.world_file, "--steps", 100, "--out", tmp_path / "bag")
+    cli("fit-encoder", tmp_path / "bag", "--like", old, "--out", tmp_path / "new.npz")
+    cli("fit-policy", tmp_path / "bag", "--encoder", tmp_path / "new.npz", "--out", tmp_path / "run")
+    assert (tmp_path / "run" / "places.yaml").read_text() == (old / "places.yaml").read_text()

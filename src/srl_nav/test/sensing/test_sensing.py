@@ -96,8 +96,8 @@ def test_bad_images_are_named():
         decode_raw(np.zeros(4, np.uint8), 1, 1, 4, "32FC1", False)
 
 
-def synchronise(events):
-    synchroniser, found = Synchroniser(RobotParams(), with_camera=True), []
+def synchronise(events, live=False):
+    synchroniser, found = Synchroniser(RobotParams(), with_camera=True, live=live), []
     for kind, stamp in events:
         if kind == "scan":
             synchroniser.add_scan(stamp, RawScan(np.ones(40), 0.0, math.tau / 40))
@@ -109,6 +109,13 @@ def synchronise(events):
             (at, int(seen.image[0, 0, 0]), round(float(seen.odom[0]), 5)) for at, seen in synchroniser.ready()
         ]
     return found, synchroniser.dropped
+
+
+def test_a_camera_s_hiccup_does_not_hold_live_scans_back():
+    stamps = [SECOND + tenth * SECOND // 10 for tenth in range(10)]
+    events = [("image", SECOND), *((kind, stamp) for stamp in stamps for kind in ("odom", "scan"))]
+    assert [at for at, *_ in synchronise(events, live=True)[0]] == stamps
+    assert [at for at, *_ in synchronise(events)[0]] == stamps[:1]
 
 
 def test_the_order_of_arrival_between_topics_does_not_matter():

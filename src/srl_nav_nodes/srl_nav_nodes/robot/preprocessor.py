@@ -33,7 +33,10 @@ class Preprocessor(Job):
         super().__init__(node, settings)
         with_camera = "camera" in self.params.representation.sensors
         profile = qos.for_sensors(settings.lockstep)
-        self._synchroniser, self._bridge = Synchroniser(self.params.robot, with_camera), CvBridge()
+        self._synchroniser, self._bridge = (
+            Synchroniser(self.params.robot, with_camera, live=not settings.lockstep),
+            CvBridge(),
+        )
         self._mounting, self._frames = Mounting(node, self.params.robot), (ODOM_FRAME, BASE_FRAME)
         self._last: Observation | None = None
         self._observations = node.publisher(Observation, "observation", qos.RELIABLE)
