@@ -110,8 +110,7 @@ class Belief:
             return True
         if self._driven <= _CHANGED_DRIVE or not fits[1].is_within(_BEARABLE):
             return False
-        cells = np.unique(leader.whole.cells[leader.whole.kinds % THROUGH == EXPLAINED])
-        if fits[0].explained < _POOR and len(cells) < min(_MANY_CELLS, len(self._map.surfaces.points) / 10):
+        if fits[0].explained < _POOR and not self._reaches_beyond_a_room(leader.whole):
             return False
         if all(fit.is_within(_CHANGED) for fit in fits):
             return True
@@ -132,6 +131,12 @@ class Belief:
         if self.rivals or len(self.views) < _FEWEST_VIEWS or not self.hypotheses:
             return False
         return Fit.of(self.hypotheses[0].whole.kinds).is_within(_LIKELY)
+
+    def _reaches_beyond_a_room(self, reading: Reading) -> bool:
+        """Or over much of the map. A lidar that looks only ahead sees less of any room."""
+        share = 1.0 if any(view.points[:, 0].min() < -0.3 for view in self.views) else 0.75
+        cells = np.unique(reading.cells[reading.kinds % THROUGH == EXPLAINED])
+        return len(cells) >= min(share * _MANY_CELLS, len(self._map.surfaces.points) / 10)
 
     def _followed(self, hypothesis: Hypothesis, view: View) -> Hypothesis:
         track = hypothesis.track.moved(view.motion).corrected(self._map, view.points)
