@@ -6,7 +6,7 @@ Usage: python benchmarks/transfer.py FOLDER SUITE... Its runs are kept in FOLDER
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from lived_in_worlds import with_furniture_moved
 from matplotlib.figure import Figure
 from results import RESULTS, SEEDS, keep, read_results
 
+from srl_nav.errors import SimulatorError
 from srl_nav.evaluation.trial import summarise
 from srl_nav.geometry.poses import between
 from srl_nav.navigation.agent import Agent
@@ -83,7 +84,15 @@ def gazebo() -> None:
     for recipe in ("default", "classical"):
         for row, agent, world in agents("gazebo", recipe, "home"):
             moved = with_furniture_moved(world, np.random.default_rng(0))
-            keep("gazebo", **row, gazebo=score(agent, moved, 60, "gazebo"))
+            for batch in range(6):  # a Gazebo for each ten trips, so that a hang costs no more
+                keep("gazebo", **row, batch=batch, **ten_in_gazebo(agent, moved, batch))
+
+
+def ten_in_gazebo(agent: Agent, world: World, seed: int) -> dict[str, Any]:
+    trials: list[Any] = []
+    with suppress(SimulatorError):
+        trials.extend(recipe_for(agent.params).trials(agent, world, 10, seed, sim="gazebo"))
+    return {"gazebo": summarise(trials), "lost_to_a_hang": 10 - len(trials)}
 
 
 def conditions() -> None:
