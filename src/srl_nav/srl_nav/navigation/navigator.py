@@ -104,7 +104,7 @@ class Navigator:
             np.array([(self.pose or (0.0, 0.0))[:2], point]),
             self._map and self._map.refusal(point),
         )
-        if refusal and (not anyway or self.zones.touched(point, self.controller.radius + 0.09)):
+        if refusal and (not anyway or self._costmap.zone_at(point)):
             raise InputError(refusal)
         if (refusal or not self._map) and math.dist(*ends) > _MAX_UNMAPPED_GOAL:
             raise InputError(f"a goal that is on no map may be at most {_MAX_UNMAPPED_GOAL:.0f} m away")
@@ -220,7 +220,7 @@ class Navigator:
     ) -> Command:
         has_waited = self.status == Status.WAITING
         self.status, self.reason, goal = Status.DRIVING, "", checker.goal.point
-        if zone := self.zones.touched(pose, 0.15):
+        if zone := self.zones.stood_in(pose):
             return self._end(Status.GAVE_UP, f"it stands in the keep-out zone {zone}; carry it out")
         stalled_for, expected = self._progress.stalled_for(self._now, pose), self.controller.expected(pose)
         distance = math.dist(pose[:2], goal)

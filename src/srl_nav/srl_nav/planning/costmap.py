@@ -86,7 +86,7 @@ class Costmap:
         if not np.isfinite(goal).all():
             return "the goal is not a finite point"
         where, cell = f"({goal[0]:.2f}, {goal[1]:.2f})", self.cell(np.clip(goal, -1e4, 1e4))
-        if zone := self.zones.touched(goal, self.radius + 0.09):
+        if zone := self.zone_at(goal):
             return f"{where} is in the keep-out zone {zone}, or too near it"
         if (room := self.clearance[cell]) < self.radius:
             return f"{where} is {room:.2f} m from a wall or obstacle; the robot needs {self.radius:.2f} m"
@@ -95,6 +95,10 @@ class Costmap:
         if not self.known[cell]:
             return f"{where} is outside the known room, or inside an obstacle"
         return f"{where} lies behind a gap that is too narrow for the robot"
+
+    def zone_at(self, goal: np.ndarray) -> str | None:
+        """The name of a keep-out zone that rules a goal out."""
+        return self.zones.touched(goal, self.radius + 0.09)
 
     def cell(self, point: np.ndarray) -> tuple[int, int]:
         i, j = self.grid.index(point)

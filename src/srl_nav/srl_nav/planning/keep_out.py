@@ -12,6 +12,7 @@ from srl_nav.geometry.grid import Grid
 from srl_nav.geometry.poses import from_frame, to_frame
 
 _MARGIN = 0.06  # m, for the error of a sure pose
+_TOO_DEEP = 0.15  # m from the robot's centre
 _SPACING = 0.04  # m between the points of an edge
 
 
@@ -43,6 +44,10 @@ class KeepOut:
             if cv2.pointPolygonTest(corners.astype(np.float32), (x, y), measureDist=True) > -radius:
                 return name
         return None
+
+    def stood_in(self, pose: np.ndarray) -> str | None:
+        """The name of a zone that the robot is too deep in to drive out of."""
+        return self.touched(pose, _TOO_DEEP)
 
     def clearance(self, grid: Grid) -> np.ndarray:
         """Of each cell, less the margin. It errs on the low side."""

@@ -90,8 +90,8 @@ class Classical(Recipe):
         mapped = map_drive(recorded, [], self.params.robot, partial(self._localizer_in, progress), progress)
         if like is None:
             model, report = self._encoder_for(mapped.seen_from(mapped.first_pose()), 1.0, progress)
-        elif (home := frame_of(self.agent(like).new_localizer(), recorded, mapped)) is not None:
-            model, report = self._extension(like, mapped.seen_from(home), 1.0, progress)
+        elif extension := self._extension(like, recorded, mapped, 1.0, progress):
+            model, report = extension
         else:
             raise FitError(f"--like: {_ELSEWHERE}")
         score = "Mapped {floor:.0f} m2 from {keyframes:,} keyframes, using {used:.0%} of the drive."
@@ -118,9 +118,8 @@ class Classical(Recipe):
             mapped = map_drive(
                 drive, from_home, self.params.robot, partial(self._localizer_in, progress), progress
             )
-            home = frame_of(self.agent(start).new_localizer(), drive, mapped) if start else None
-            if start and home is not None:
-                model, report = self._extension(start, mapped.seen_from(home), effort, progress)
+            if start and (extension := self._extension(start, drive, mapped, effort, progress)):
+                model, report = extension
             elif start and (self.annotations or self.params.task.frame == "world"):
                 raise FitError(f"--from: {_ELSEWHERE}. Its places and goals would move; train without it")
             else:
@@ -133,11 +132,14 @@ class Classical(Recipe):
         return Model(self.params, mapped.map.arrays() | encoder), facts | report
 
     def _extension(
-        self, old: Model, mapped: Mapped, effort: float, progress: Progress
-    ) -> tuple[Model, Report]:
-        """The drive is in the old map's frame."""
-        before = self.agent(old).map
-        mapped = mapped._replace(map=laid_onto(before, mapped.map))
+        self, old: Model, drive: Drive, mapped: Mapped, effort: float, progress: Progress
+    ) -> tuple[Model, Report] | None:
+        """None if the old model cannot place the drive."""
+        agent = self.agent(old)
+        if (home := frame_of(agent.new_localizer(), drive, mapped)) is None:
+            return None
+        before = agent.map
+        mapped = mapped._replace(map=laid_onto(before, mapped.seen_from(home).map))
         model, report = self._encoder_for(mapped, effort, progress)
         place = extended(before, mapped.map)
         arrays = {**with_unseen_patches(model.arrays, old.arrays), **place.arrays()}
