@@ -102,7 +102,8 @@ class Explorer:
                 return Decision(
                     STOP, Status.GAVE_UP, "it cannot tell where on the map it is, and so its keep-out zones"
                 )
-            return Decision(self._follower.turn(LOOK_TURN, self._period), Status.DRIVING, "finding its pose")
+            self._follower.last = self._follower.turn(LOOK_TURN, self._period) if placed else STOP
+            return Decision(self._follower.last, Status.DRIVING, "finding its pose")
         if zone := zones.stood_in(self.pose):
             return Decision(STOP, Status.GAVE_UP, f"it stands in the keep-out zone {zone}")
         command = self._follower.last = self._drive(observation.rays, zones) if placed else STOP

@@ -100,3 +100,11 @@ def test_exploring_keeps_out_too(watched, pauses):
         robot.execute(*decision.command)
     assert decision.status == "mapped"
     assert robot.travelled > 3
+
+
+def test_an_explorer_that_seeks_its_zones_stands_while_its_lidar_is_blind():
+    exploring = Exploring(PARAMS, False, KeepOut(STAIRS), agent_in(room()))
+    exploring.begin(0, at_home=False)
+    seen = robot_at(room(), (-1, -1, 0)).observe()
+    assert exploring.step(seen, None).command[1] > 0
+    assert exploring.step(seen._replace(rays=seen.rays[:0]), None).command == (0, 0)
