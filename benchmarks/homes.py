@@ -8,7 +8,7 @@ import multiprocessing
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -168,9 +168,9 @@ def measure_recipe(suites: Suites, measure: Measure, recipe: str) -> None:
                 keep(suite, name=name, recipe=recipe, **measure(suite, name, recipe))
 
 
-def measure_all(suites: Suites, measure: Measure) -> None:
+def measure_all(suites: Suites, measure: Measure, recipes: Sequence[str] = ("default", "classical")) -> None:
     with multiprocessing.get_context("spawn").Pool(2) as pool:
-        pool.map(partial(measure_recipe, suites, measure), ["default", "classical"])
+        pool.map(partial(measure_recipe, suites, measure), recipes)
 
 
 if __name__ == "__main__":

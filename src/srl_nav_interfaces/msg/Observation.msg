@@ -11,3 +11,7 @@ float32[] rays
 # x, y and yaw by wheel odometry.
 float32[3] odom
 string odom_frame
+# A few times a second, and otherwise empty: the lower part of the camera's frame, in 56 rows of 64 RGB
+# pixels, and the odometry when it was taken.
+uint8[] floor
+float32[3] floor_odom

@@ -10,6 +10,8 @@ float32[40] scan
 float32[] rays
 float32[3] odom
 string odom_frame
+uint8[] floor
+float32[3] floor_odom
 # Of x, y and yaw, row by row, where the state is a pose.
 float64[9] covariance
 # Why the values are not sure; empty when they are.

@@ -15,5 +15,5 @@ bool exact
 float64 reward
 # Empty, or how the episode ended: as Episode.outcome.
 string outcome
-# x, y and yaw before the step, then after it. Empty except for the ground-truth baseline.
+# x, y and yaw before the step, then after it. Only for the ground-truth baseline, and from `collect`.
 float32[] true_poses

@@ -53,7 +53,11 @@ def draw_paths(trials: list[Trial], plan: Axes) -> None:
         path, colour = np.array(trial.poses)[:, :2], _OUTCOME_COLOURS.get(trial.outcome, "tab:orange")
         plan.plot(*path.T, color=colour, linewidth=1, marker="o", markersize=3, markevery=[0])
         plan.plot(*trial.goal, marker="*", color="black", markersize=6)
-    plan.set_title("Paths from dot to star; green arrived")
+    low = np.concatenate([trial.low_things for trial in trials[:_PATHS_DRAWN]])
+    plan.plot(*low.T, ".", color="magenta", markersize=2, zorder=4)
+    plan.set_title(
+        "Paths from dot to star; green arrived" + "\nMagenta: low things that it saw" * bool(len(low))
+    )
 
 
 def draw_trials(world: World, params: Params, trials: list[Trial], title: str, out: Path) -> None:

@@ -10,7 +10,7 @@ from srl_nav.bags.bag import Bag
 from srl_nav.bags.recording import Recording
 from srl_nav.bags.topics import TopicChoice, find_sensors
 from srl_nav.errors import InputError
-from srl_nav.experience.drive import Drive
+from srl_nav.experience.drive import Drive, as_kept
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import is_blind
@@ -119,7 +119,7 @@ class _DriveReader:
             raise InputError(
                 f"the bags hold over {MAX_ROWS:,} distinct observations, the limit; give fewer splits"
             )
-        self.rows.append(observation._replace(image=observation.image.copy()))
+        self.rows.append(as_kept(observation, row)._replace(image=observation.image.copy()))
         self.stretch.append(self.stretch[-1] + is_cut if row else 0)
 
 

@@ -20,7 +20,7 @@ def read_transitions(
     for bag in bags:
         topics = topics_of(bag, TRANSITION)
         if not topics:
-            raise InputError(f"{bag.path}: it has no Transition messages; record:= adds them")
+            raise InputError(f"{bag.path}: it has no Transition messages; record:= and `collect` add them")
         topic, recorded, first = choose(bag, topics, topic_name, "--transition-topic"), None, len(steps)
         for message in bag.messages(*topic):
             episode, recorded = episode + (message.episode != recorded), message.episode

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from rosbags.rosbag2 import Writer
 
-from srl_nav.bags.types import COMPRESSED_IMAGE, IMAGE, ODOMETRY, SCAN, ros2_types
+from srl_nav.bags.types import COMPRESSED_IMAGE, IMAGE, ODOMETRY, SCAN, TRANSITION, ros2_types
+from srl_nav.experience.transition import Transition
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sensing.synchroniser import SECOND
 
@@ -19,6 +20,30 @@ class SensorWriter:
     def __init__(self, writer: Writer, namespace: str = "") -> None:
         self._writer, self._namespace = writer, namespace
         self._connections: dict[str, Any] = {}
+
+    def sensors(
+        self, stamp: int, rgb: np.ndarray, scan: RawScan, odom: Sequence[float], velocity: Sequence[float]
+    ) -> None:
+        self.odometry(stamp, odom, velocity)
+        self.image(stamp, rgb)
+        self.scan(stamp, scan)
+
+    def transition(self, stamp: int, number: int, step: Transition, command: Sequence[float]) -> None:
+        """`stamp` is that of its end."""
+        ends, empty = (step.observation, step.next_observation), np.zeros(0, np.float32)
+        seen = [
+            _new(
+                "srl_nav_interfaces/msg/Observation",
+                _header(max(0, stamp - round((ends[1].stamp - each.stamp) * SECOND)), "base_footprint"),
+                *(each.image.ravel(), each.scan, empty, each.odom, "odom", empty.astype(np.uint8), each.odom),
+            )
+            for each in ends
+        ]
+        poses = np.concatenate([empty, *(each.true_pose for each in ends if each.true_pose is not None)])
+        result = step.action, _twist(command), step.exact, step.reward, step.outcome or "", poses
+        self.write(
+            "transition", stamp, _new(TRANSITION, number, step.episode, step.step, *seen, step.goal, *result)
+        )
 
     def scan(self, stamp: int, scan: RawScan) -> None:
         angles = (
@@ -61,8 +86,7 @@ class SensorWriter:
         place = part(
             "PoseWithCovariance", part("Pose", part("Point", pose[0], pose[1], 0.0), turn), np.zeros(36)
         )
-        speeds = part("Twist", part("Vector3", velocity[0], 0.0, 0.0), part("Vector3", 0.0, 0.0, velocity[1]))
-        motion = part("TwistWithCovariance", speeds, np.zeros(36))
+        motion = part("TwistWithCovariance", _twist(velocity), np.zeros(36))
         self.write("odom", stamp, _new(ODOMETRY, _header(stamp, "odom"), "base_footprint", place, motion))
 
     def write(self, topic: str, received: int, message: Any) -> None:
@@ -76,6 +100,11 @@ class SensorWriter:
 
 def _new(kind: str, *values: Any) -> Any:
     return ros2_types().types[kind](*values)
+
+
+def _twist(velocity: Sequence[float]) -> Any:
+    vectors = (velocity[0], 0.0, 0.0), (0.0, 0.0, velocity[1])
+    return _new("geometry_msgs/msg/Twist", *(_new("geometry_msgs/msg/Vector3", *each) for each in vectors))
 
 
 def _header(stamp: int, frame: str) -> Any:

@@ -20,6 +20,7 @@ from srl_nav.cli import (
     study,
     swap,
     train,
+    train_floor,
     train_policy,
     world,
 )
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 app.command("train")(train.train)
 app.command("train-policy")(train_policy.train_policy)
+app.command("train-floor")(train_floor.train_floor)
 app.command("eval")(evaluate.evaluate)
 app.command("collect")(collect.collect)
 app.command("fit-encoder")(fit.fit_encoder)

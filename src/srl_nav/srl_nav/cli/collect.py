@@ -18,15 +18,18 @@ def collect(
     settings: SetOption = None,
     seed: SeedOption = None,
 ) -> None:
-    """Explore a simulated world, and record its scans, images and odometry as a bag."""
+    """Record a drive in a simulated world as a bag: exploring or, for `thesis`, random actions."""
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import load_params, parse_settings
+    from srl_nav.recipes import recipe_for
     from srl_nav.sim.world import load_world, world_name
     from srl_nav.training import collecting
 
     require_new_file(out)
-    resolved = load_params(params, world_name(world), parse_settings(settings or []) | seeded(seed))
+    resolved = load_params(
+        params, world_name(world), parse_settings(settings or []) | seeded(seed) | {"training.steps": steps}
+    )
     room = load_world(world, resolved.robot.radius)
     with ProgressDisplay() as display:
-        driven = collecting.collect(room, resolved, steps, out, partial(display.show, "Driving"))
+        driven = collecting.collect(room, recipe_for(resolved), out, partial(display.show, "Driving"))
     print(f"Saved {driven:,} steps to {out}" + ("" if driven == steps else "; the robot then hit something"))

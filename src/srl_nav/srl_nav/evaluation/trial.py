@@ -20,6 +20,7 @@ class Trial:
     spl: float = 0.0
     time_ratio: float | None = None  # of a trip that succeeded
     sure: list[bool] = field(default_factory=list)  # for each state of a trip
+    low_things: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))  # that it knew of at the end
 
 
 def summarise(trials: list[Trial]) -> dict[str, float]:

@@ -10,7 +10,7 @@ import numpy as np
 from srl_nav.errors import InputError
 from srl_nav.evaluation.rollout import SteppedEpisode, Trip, rollout
 from srl_nav.evaluation.trial import Trial
-from srl_nav.geometry.poses import between, to_frame
+from srl_nav.geometry.poses import between, from_frame, to_frame
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.navigation.navigator import Navigator
 from srl_nav.params.schema import Params, Placement
@@ -75,6 +75,7 @@ def score_trip(navigator: Navigator, trip: Trip) -> Trial:
         trial.sure.append(navigator.pose is not None)
         trial.reason = decision.reason
     trial.outcome, (x, y, _) = trip.outcome, robot.pose
+    trial.low_things = from_frame(trial.poses[-2], navigator.floor.things)
     if trial.outcome != "gave_up":
         where = f"{math.dist((x, y), trial.goal):.2f} m from the goal, at ({x:.2f}, {y:.2f}) in the world"
         trial.reason = f"{trial.reason}; in truth {where}" if trial.reason else where

@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from srl_nav.params.schema import RobotParams
-from srl_nav.sensing.observation import Observation
+from srl_nav.sensing.observation import FloorView, Observation
+
+_FLOOR = "floor_rows", "floor_pixels", "floor_odom"
+_FLOOR_ROWS = 400  # those that keep their floor views, for calibrating the camera
 
 
 class Drive(NamedTuple):
@@ -32,6 +35,8 @@ class Drive(NamedTuple):
             batch.take(row)._replace(rays=rays[row] if len(rays[row]) else None, stamp=stamps[row])
             for row in range(count)
         ]
+        for row, *view in zip(*(arrays.get(name, []) for name in _FLOOR), strict=True):
+            seen[row] = seen[row]._replace(floor=FloorView(*view))
         return cls(seen, arrays["stretch"])
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -39,16 +44,26 @@ class Drive(NamedTuple):
         rays = [
             np.zeros((0, 3), np.float32) if each.rays is None else each.rays for each in self.observations
         ]
-        return {name: values for name, values in fields if values is not None} | {
-            "stretch": self.stretch,
-            "stamp": np.array([each.stamp for each in self.observations]),
-            "rays": np.concatenate(rays),
-            "ray_counts": np.array([len(each) for each in rays]),
-        }
+        views = [(row, *each.floor) for row, each in enumerate(self.observations) if each.floor]
+        floor = dict(zip(_FLOOR, map(np.array, zip(*views, strict=True)), strict=False))
+        return (
+            {name: values for name, values in fields if values is not None}
+            | floor
+            | {
+                "stretch": self.stretch,
+                "stamp": np.array([each.stamp for each in self.observations]),
+                "rays": np.concatenate(rays),
+                "ray_counts": np.array([len(each) for each in rays]),
+            }
+        )
 
     def stretches(self) -> list[np.ndarray]:
         """The rows of each stretch."""
         return np.split(np.arange(len(self.stretch)), np.flatnonzero(np.diff(self.stretch)) + 1)
+
+
+def as_kept(observation: Observation, row: int) -> Observation:
+    return observation if row < _FLOOR_ROWS else observation._replace(floor=None)
 
 
 def held_out_rows(count: int) -> np.ndarray:

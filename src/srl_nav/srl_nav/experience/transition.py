@@ -39,6 +39,10 @@ class Transition(NamedTuple):
             message.exact,
         )
 
+    def without_truth(self) -> "Transition":
+        before, after = (each._replace(true_pose=None) for each in (self.observation, self.next_observation))
+        return self._replace(observation=before, next_observation=after)
+
     def follows(self, previous: "Transition | None") -> bool:
         """Whether no reset and no lost step lies between the two."""
         return previous is not None and (self.episode, self.step) == (previous.episode, previous.step + 1)

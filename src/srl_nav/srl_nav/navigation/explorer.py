@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from srl_nav.floor.watch import NoWatch
 from srl_nav.geometry.poses import between, from_frame, to_frame, wrap
 from srl_nav.mapping.loop_closure import warm_up_loop_closure
 from srl_nav.mapping.map import Map, seen_cells
@@ -20,7 +21,7 @@ from srl_nav.params.schema import Params
 from srl_nav.planning.costmap import NO_POINTS, Costmap, cells_around
 from srl_nav.planning.frontiers import best_frontier, frontiers
 from srl_nav.planning.keep_out import NO_ZONES, KeepOut
-from srl_nav.planning.path import Path
+from srl_nav.planning.path import Path, first_near
 from srl_nav.planning.places import least_visited
 from srl_nav.policy.follower import Follower
 from srl_nav.safety.guard import STOP, Command
@@ -42,10 +43,15 @@ class Explorer:
     """With `looks_around` it also turns on the spot wherever much is near that the camera has not seen."""
 
     def __init__(
-        self, params: Params, looks_around: bool, zones: KeepOut = NO_ZONES, revisit: Revisit | None = None
+        self,
+        params: Params,
+        looks_around: bool,
+        zones: KeepOut = NO_ZONES,
+        revisit: Revisit | None = None,
+        floor: NoWatch | None = None,
     ) -> None:
         """The zones are in the frame of the map that it revisits, or else seen from its start."""
-        self._given_zones, self._revisit = zones, revisit
+        self._given_zones, self._revisit, self.floor = zones, revisit, floor or NoWatch()
         self.costmap: Costmap | None = None  # as of the last plan
         self._params, self._period, self._looks_around = params, params.task.step_interval, looks_around
         self._slam, self._follower = Slam(params.robot.lidar), Follower(params)
@@ -87,6 +93,7 @@ class Explorer:
             self.step(PLACEHOLDER._replace(true_pose=None))
         self._plan(self._slam.pose, NO_ZONES)
         warm_up_loop_closure(self._params.robot.lidar)
+        self.floor.warm_up()
         warm_up_driving(self._params, self._follower)
 
     def step(self, observation: Observation) -> Decision:
@@ -95,6 +102,7 @@ class Explorer:
         self._now += self._period
         placed = self._slam.add(observation)
         self._unplaced_for = 0.0 if placed else self._unplaced_for + self._period
+        self.floor.see(observation._replace(stamp=self._now), self.pose if placed else None, NO_POINTS)
         if self._revisit and placed:
             self._revisit.see(observation._replace(stamp=self._now), self.pose)
         if (zones := self._zones()) is None:
@@ -127,6 +135,7 @@ class Explorer:
     def _drive(self, rays: np.ndarray, zones: KeepOut) -> Command:
         pose, follower, points = self._slam.pose, self._follower, echoes(rays)
         seen = add_scan(self._recent, pose, rays, self._now).with_still(zones.fence(pose, 1.3))
+        seen, low = seen.with_still(self.floor.obstacles()), from_frame(pose, self.floor.things)
         self._sight = max(self._sight, 0.8 * float(np.hypot(*points.T).max()))
         if self._wants_a_look(pose, points):
             self._turn_left, self._moved_at = self._turn_left - LOOK_TURN, self._now
@@ -140,13 +149,16 @@ class Explorer:
             elif self._path.length < 0.15:
                 reached = NO_POINTS if self._is_mapped else self._path.points[-1:]
                 self._given_up, self._path = np.concatenate([self._given_up, reached]), None
-        if self._path is None or self._now - self._planned_at > _REPLAN_EVERY:
+        blocked = (
+            self._path and len(low) and first_near(self._path.points[4:], low, follower.radius - 0.01)[0] >= 0
+        )
+        if self._path is None or blocked or self._now - self._planned_at > _REPLAN_EVERY:
             self._plan(pose, zones)
         if self._path is None:
             return follower.turn(LOOK_TURN, self._period)
-        if (
-            len(rays) < 100 and self.costmap
-        ):  # forty beams miss a thin leg for steps on end; the map remembers it
+        if turn := self.floor.turn_to_look(self._path, pose):
+            return follower.turn(turn, self._period)
+        if len(rays) < 100 and self.costmap:  # forty beams miss a thin leg for steps on end
             surface = self.costmap.surface
             seen = seen.with_still(to_frame(pose, surface[np.abs(surface - pose[:2]).max(axis=1) < 1.0]))
         return follower.follow(self._path, pose, seen, self._period)
@@ -187,15 +199,15 @@ class Explorer:
         edge = frontiers(costmap, inspected, self._sight)
         for point in self._given_up:
             edge[cells_around(costmap.cell(point), 5)] = False
-        total, before = costmap.search(pose, None, self._shut, known_only=True)
+        shut = np.concatenate([self._shut, from_frame(pose, self.floor.things)])
+        total, before = costmap.search(pose, None, shut, known_only=True)
         target = best_frontier(costmap, edge, total, pose)
         self._is_mapped, left = target is None, (edge & np.isfinite(total)).sum() * CELL
         self.progress = f"{costmap.known.sum() * CELL**2:.0f} m2 mapped, {left:.0f} m of frontier left"
+        self.progress += self.floor.trouble and f"; {self.floor.trouble}"
         if target is None:  # it tours the place, for more views
             visited = self._slam.graph.poses[:, :2]
-            target = (
-                self._path.points[-1] if self._path else least_visited(costmap, pose, visited, self._shut)
-            )
+            target = self._path.points[-1] if self._path else least_visited(costmap, pose, visited, shut)
         reached = target is not None and np.isfinite(total[costmap.cell(target)])
         self._path = Path(costmap.path(before, target)) if target is not None and reached else None
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from srl_nav.floor.watch import NoWatch
 from srl_nav.navigation.explorer import Explorer
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.navigation.revisit import Revisit
@@ -15,12 +16,20 @@ from srl_nav.task.decision import Decision, Status
 
 
 class Exploring:
-    def __init__(self, params: Params, looks_around: bool, zones: KeepOut, old: MapAgent | None) -> None:
+    def __init__(
+        self,
+        params: Params,
+        looks_around: bool,
+        zones: KeepOut,
+        old: MapAgent | None,
+        new_watch: Callable[[], NoWatch],
+    ) -> None:
         """The zones are on the `old` map if there is one, and otherwise seen from home."""
         self._params, self._looks_around, self._zones, self._old = params, looks_around, zones, old
         self._so_far: tuple[MapAgent, np.ndarray] | None = None  # before a pause, and the pose on it
         self.explorer: Explorer | None = None
-        Explorer(params, looks_around).warm_up()
+        self._new_watch = new_watch
+        Explorer(params, looks_around, floor=new_watch()).warm_up()
         if old:
             old.warm_up()
 
@@ -39,7 +48,7 @@ class Exploring:
                 self.explorer = None
                 return
             revisit = Revisit(*self._so_far, trusts_floor=False)
-        self.explorer = Explorer(self._params, self._looks_around, self._zones, revisit)
+        self.explorer = Explorer(self._params, self._looks_around, self._zones, revisit, self._new_watch())
 
     def step(self, observation: Observation, greedy: Callable[[], Decision] | None) -> Decision:
         if self.explorer is None:

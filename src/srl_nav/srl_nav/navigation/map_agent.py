@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from srl_nav.floor.watch import NoWatch
 from srl_nav.localization.localizer import Localizer
 from srl_nav.localization.search import GlobalSearch
 from srl_nav.localization.unmapped import TruePose
@@ -24,8 +25,14 @@ class MapAgent(Agent):
     state_size = 4
 
     def __init__(
-        self, params: Params, place: Map, places: Places | None, new_controller: Callable[[], Follower] | None
+        self,
+        params: Params,
+        place: Map,
+        places: Places | None,
+        new_controller: Callable[[], Follower] | None,
+        new_watch: Callable[[], NoWatch] = NoWatch,
     ) -> None:
+        self._new_watch = new_watch
         self.params, self.map, self.places = params, place, places
         self.has_policy, self._new_controller = (
             new_controller is not None,
@@ -52,7 +59,12 @@ class MapAgent(Agent):
 
     def new_pilot(self) -> Navigator:
         return Navigator(
-            self.params, self.new_tracker, self._new_controller(), self.costmap, self.annotations
+            self.params,
+            self.new_tracker,
+            self._new_controller(),
+            self.costmap,
+            self.annotations,
+            self._new_watch,
         )
 
     def warm_up(self) -> None:
@@ -61,3 +73,4 @@ class MapAgent(Agent):
             localizer.update(PLACEHOLDER._replace(stamp=step))
         _ = self.costmap.floor, self.costmap.cost
         warm_up_driving(self.params, controller)
+        self._new_watch().warm_up()

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from srl_nav.errors import InputError
+from srl_nav.floor.watch import NoWatch
 from srl_nav.geometry.poses import are_near, between, compose, from_frame, state_to_pose
 from srl_nav.mapping.recent_scans import add_scan, no_scans
 from srl_nav.navigation.checks import Goal, GoalChecker, ProgressChecker
@@ -52,7 +53,9 @@ class Navigator:
         controller: Follower,
         costmap: Costmap | None,
         annotations: Annotations = NO_ANNOTATIONS,
+        new_watch: Callable[[], NoWatch] = NoWatch,
     ) -> None:
+        self._new_watch = new_watch
         self.places, self.patrols = annotations.places, annotations.patrols
         self.zones = costmap.zones if costmap else NO_ZONES
         self._params, self._new_localizer, self.controller, self._map = (
@@ -71,6 +74,7 @@ class Navigator:
         self._costmap = self._map or Costmap.open_ground(np.zeros((1, 2)), self.controller.radius)
         self._last: tuple[Observation, np.ndarray] | None = None
         self._now, self._period, self._recent = 0.0, 0.0, no_scans()
+        self.floor = self._new_watch()
         self._doubted: np.ndarray | None = None
         self.estimate: Estimate | None = None
         self.pose: tuple[float, float, float] | None = None if self._map else (0.0, 0.0, 0.0)
@@ -83,7 +87,8 @@ class Navigator:
         """What it sees and the map lacks, in the map's frame."""
         if self.pose is None or self._last is None:
             return np.zeros((0, 2))
-        return np.concatenate([self._obstacles.present.unmapped, from_frame(self.pose, self._around.moving)])
+        around = np.concatenate([self._around.moving, self.floor.things])
+        return np.concatenate([self._obstacles.present.unmapped, from_frame(self.pose, around)])
 
     def set_pose(self, x: float, y: float, yaw: float) -> None:
         """A hint. It is taken only if the scans bear it out."""
@@ -145,6 +150,8 @@ class Navigator:
         self.estimate, self.pose = estimate, None if estimate.trouble else tuple(pose.tolist())
         odom = observation.odom.astype(float)
         self._around = add_scan(self._recent, odom, observation.rays, self._now)
+        self.floor.see(observation, None if estimate.trouble else pose, self._around.moving)
+        self._around = self._around.with_still(self.floor.obstacles())
         if self.zones:
             self._around = self._around.with_still(self.zones.fence(pose, 1.3))
         if not estimate.trouble:
@@ -160,6 +167,7 @@ class Navigator:
         elif self._checker:
             self._lost_now = self._hopeless_for = 0.0
             command = self._drive(self._checker, estimate, pose, at_rest)
+            self.reason = self.reason or self.floor.trouble
         self.controller.last = command
         return Decision(command, self.status, self.reason)
 
@@ -206,10 +214,11 @@ class Navigator:
         if may_drive and not estimate.wants_view:
             path = self._lookouts.path(self._costmap, pose, estimate.lookouts, self._around, self._now)
             if path is None and not self._lookouts.is_looking(self._now):
-                path = self._roaming.path(odom, pose, self.zones.fence(pose, 6.0), self._now)
+                fence = np.concatenate([self.zones.fence(pose, 6.0), self.floor.things])
+                path = self._roaming.path(odom, pose, fence, self._now)
         if path is None:
             return self.controller.turn(LOOK_TURN, self._hold)
-        return self.controller.follow(path, pose, self._around, self._hold)
+        return self._follow(path, pose)
 
     def _drive(
         self,
@@ -238,6 +247,8 @@ class Navigator:
         self, goal: np.ndarray, pose: np.ndarray, stalled_for: float, has_waited: bool
     ) -> Command:
         now, present, giving_way = self._now, self._obstacles.present, self._giving_way
+        if len(self.floor.things):
+            present = present.with_lasting(from_frame(pose, self.floor.things))
         giving_way.see(self._around.moving, now)
         if giving_way.is_on(now):
             self._planner, self._progress, self._had_way_at = None, ProgressChecker(), None
@@ -263,6 +274,8 @@ class Navigator:
         if path is None:
             self.status = Status.WAITING
             return self.controller.turn(0.0, self._hold)
+        if turn := self.floor.turn_to_look(path, pose):
+            return self.controller.turn(turn, self._hold)
         return self.controller.follow(path, pose, self._around, self._hold)
 
     @property

@@ -122,7 +122,7 @@ class RepresentationParams(Section):
     sensors: Annotated[list[Sensor], Listed] = Field(
         ["camera", "lidar"], min_length=1, max_length=2, description="What the encoder sees"
     )
-    network: str = Field("thesis", description="The encoder's layers: the thesis's, or a plug-in")
+    network: str = Field("thesis", description="The encoder's layers: thesis, recurrent or a plug-in")
     frozen: bool = Field(False, description="Keep the encoder of the run that training starts from")
     state_size: int = Field(5, ge=1, le=1000, description="Length of the state, where it is not a pose")
     pairing: Literal["reward", "action"] = Field(
@@ -132,8 +132,13 @@ class RepresentationParams(Section):
     proportionality_weight: float = Field(15.0, ge=0.0, le=1e4, description="Weight of proportionality")
     repeatability_weight: float = Field(15.0, ge=0.0, le=1e4, description="Weight of repeatability")
     causality_weight: float = Field(15.0, ge=0.0, le=1e4, description="Weight of causality")
-    extra_priors: Annotated[str, Names] = Field("none", description="Plug-in priors to add to the four")
-    extra_weight: float = Field(1.0, ge=0.0, le=1e4, description="Weight of each plug-in prior")
+    priors: Annotated[str, Names] = Field(
+        "thesis",
+        description="What `method: priors` fits: the thesis's four, or any others, as NAME or NAME*WEIGHT",
+    )
+    extra_priors: Annotated[str, Names] = Field("none", description="More priors, for the default recipe too")
+    extra_weight: float = Field(1.0, ge=0.0, le=1e4, description="Weight of each extra prior")
+    sequence: int = Field(8, ge=2, le=100, description="Steps in a row that a prior other than the four sees")
     similar_reward: float = Field(
         0.0001, ge=0.0, le=100.0, description="Changes of reward this close count as equal"
     )
@@ -182,6 +187,7 @@ class PolicyParams(Section):
     average_episodes: int = Field(
         10, ge=1, le=1000, description="The saved agent averages the weights of about this many last episodes"
     )
+    offline_updates: int = Field(5000, ge=50, le=10_000_000, description="Q updates on a recorded drive")
     reencode: bool = Field(True, description="Encode the replay again after an encoder update")
 
 
@@ -200,6 +206,9 @@ class NavigationParams(Section):
     """Driving on a map."""
 
     margin: float = Field(0.02, ge=0.0, le=0.3, description="Kept between robot.radius and every echo, m")
+    low_things: bool = Field(
+        True, description="Let the camera find what lies below the lidar; not in `classical`"
+    )
     latency: float = Field(0.1, ge=0.0, le=1.0, description="Expected from a scan to the wheels' answer, s")
     patience: float = Field(
         20.0, ge=1.0, le=3600.0, description="Give up after this long with no progress, s"
@@ -248,6 +257,14 @@ class Params(Groups):
         if method == "motion" or (method == "ground_truth" and self.practice.enabled):
             return "default"
         return "classical" if method == "classical" else "thesis"
+
+    @property
+    def watches_floor(self) -> bool:
+        return (
+            self.recipe == "default"
+            and self.navigation.low_things
+            and "camera" in self.representation.sensors
+        )
 
     @property
     def step_limit(self) -> int:

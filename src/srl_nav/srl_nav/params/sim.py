@@ -19,7 +19,9 @@ class SimParams(Section):
     lidar_beams: int = Field(360, ge=40, le=4000, description="Beams that are cast for a scan")
     lidar_range: float = Field(8.0, ge=0.5, le=30.0, description="No echo comes from further away, m")
     lidar_dropout: float = Field(0.0, ge=0.0, le=1.0, description="Share of echoes lost, in runs of beams")
-    image_scale: int = Field(1, ge=1, le=20, description="Raw images are 32x24 times this; 20 is 640x480")
+    image_scale: int = Field(
+        1, ge=1, le=20, description="Raw images are 32x24 times this, and at least 128x96 for `low_things`"
+    )
     light: float = Field(1.0, ge=0.0, le=5.0, description="Brightness; 0 is a covered camera")
     tint: Annotated[list[Annotated[float, Field(ge=0.0, le=5.0)]], Listed] = Field(
         [1.0, 1.0, 1.0], min_length=3, max_length=3, description="Gains of red, green and blue"
@@ -43,7 +45,7 @@ class SimParams(Section):
     )
     command_delay: float = Field(0.0, ge=0.0, le=2.0, description="From a command to the motors, s")
     randomise: Annotated[str, Names] = Field(
-        "background,camera", description=f"What varies in training: none, or any of {', '.join(VARIATIONS)}"
+        "background", description=f"What varies in training: none, or any of {', '.join(VARIATIONS)}"
     )
 
     @property

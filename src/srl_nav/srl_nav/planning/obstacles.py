@@ -35,6 +35,10 @@ class Present(NamedTuple):
     def of(cls, points: np.ndarray) -> "Present":
         return cls(points, points, points, np.zeros(0, bool))
 
+    def with_lasting(self, points: np.ndarray) -> "Present":
+        unmapped, in_sight, lasting = (np.concatenate([kind, points]) for kind in self[:3])
+        return Present(unmapped, in_sight, lasting, self.gone)
+
 
 class Obstacles:
     """All points are in the map's frame."""

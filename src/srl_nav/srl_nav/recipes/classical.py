@@ -1,7 +1,9 @@
 """The control: explore, map, localize, plan and follow the path, with no network."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+
+import numpy as np
 
 from srl_nav.bags.bag import Bag
 from srl_nav.bags.drives import read_drive
@@ -10,6 +12,7 @@ from srl_nav.errors import FitError, InputError
 from srl_nav.evaluation.trial import Trial
 from srl_nav.evaluation.trials import run_trips
 from srl_nav.experience.drive import Drive
+from srl_nav.floor.watch import NoWatch
 from srl_nav.localization.localizer import Localizer
 from srl_nav.mapping.extension import extended, laid_onto
 from srl_nav.mapping.map import Map
@@ -37,7 +40,7 @@ _ELSEWHERE = "its model cannot place this drive; it is another room, or too much
 
 
 class Classical(Recipe):
-    """The default recipe fills in the four methods that here do without a network."""
+    """The default recipe fills in the methods that here do without a network."""
 
     makes_map = True
     looks_around = False
@@ -54,10 +57,19 @@ class Classical(Recipe):
     def driving_network(self, start: Model | None) -> Arrays:
         return {}
 
+    def floor_watch(self, arrays: Mapping[str, np.ndarray]) -> Callable[[], NoWatch]:
+        return NoWatch
+
     def agent(self, model: Model, spare: Agent | None = None) -> MapAgent:
         with model.being_read():
             place = Map.from_arrays(model.arrays, model.params.robot.lidar)
-            agent = MapAgent(model.params, place, self.places(model), self.controller(model))
+            agent = MapAgent(
+                model.params,
+                place,
+                self.places(model),
+                self.controller(model),
+                self.floor_watch(model.arrays),
+            )
         agent.annotate(self.annotations)
         return agent
 
@@ -73,7 +85,13 @@ class Classical(Recipe):
 
     def driver(self, start: Model | None = None) -> Exploring:
         old = self.agent(start.encoder_only()) if start and not self.params.sees_true_pose else None
-        return Exploring(self.params, self.looks_around, KeepOut(self.annotations.keep_out), old)
+        return Exploring(
+            self.params,
+            self.looks_around,
+            KeepOut(self.annotations.keep_out),
+            old,
+            self.floor_watch(start.arrays if start else {}),
+        )
 
     def read(self, bags: Sequence[Bag], choice: TopicChoice) -> Drive:
         if self.params.sees_true_pose:
@@ -95,6 +113,8 @@ class Classical(Recipe):
         else:
             raise FitError(f"--like: {_ELSEWHERE}")
         score = "Mapped {floor:.0f} m2 from {keyframes:,} keyframes, using {used:.0%} of the drive."
+        if "camera_pitch" in report:
+            score += " The camera is {camera_height:.3f} m up, and tilted up by {camera_pitch:.3f} rad."
         if "told_apart" in report:
             score += (
                 " Held-out views: told from {told_apart:.0%} of other places, mistaken for {mistaken:.1%}."

@@ -1,12 +1,16 @@
-"""`classical` with two networks: an encoder that tells look-alike places apart, and a double DQN."""
+"""`classical` with three networks: one tells look-alike places apart, one sees low things, one drives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from srl_nav.errors import InputError
+from srl_nav.floor.calibration import calibrate
+from srl_nav.floor.inputs import Mount
+from srl_nav.floor.network import FloorNetwork
+from srl_nav.floor.watch import FloorWatch, NoWatch
 from srl_nav.params.schema import Params
 from srl_nav.policy.follower import Follower
 from srl_nav.policy.q_follower import QFollower
@@ -15,7 +19,7 @@ from srl_nav.representation.place_encoder import PlaceEncoder, Places
 from srl_nav.representation.pose_regressor import PoseRegressor
 from srl_nav.storage.annotations import NO_ANNOTATIONS, Annotations
 from srl_nav.storage.checkpoint import Arrays
-from srl_nav.storage.migrations import shipped_policy
+from srl_nav.storage.migrations import SHIPPED_FLOOR, shipped_policy
 from srl_nav.storage.model import Model
 from srl_nav.training.joining import Mapped
 from srl_nav.training.learners.base import Progress
@@ -46,7 +50,19 @@ class Default(Classical):
             max(1, round(effort * params.motion.batches)),
             np.random.default_rng([params.training.seed, 2]),
         )
-        return fit_places(mapped.keyframes, mapped.map.poses, params.robot, batches, rng, shown)
+        arrays, report = fit_places(mapped.keyframes, mapped.map.poses, params.robot, batches, rng, shown)
+        if params.watches_floor and (mount := calibrate(mapped.keyframes, params.robot)):
+            arrays["camera.mount"] = np.array(mount)
+            report |= {"camera_pitch": mount.pitch, "camera_height": mount.height}
+        return arrays, report
+
+    def floor_watch(self, arrays: Mapping[str, np.ndarray]) -> Callable[[], NoWatch]:
+        if not self.params.watches_floor:
+            return NoWatch
+        mount = (
+            Mount(*arrays["camera.mount"].clip((-1, 0.01), 2).tolist()) if "camera.mount" in arrays else None
+        )
+        return partial(FloorWatch, self.params.robot, FloorNetwork(dict(np.load(SHIPPED_FLOOR))), mount)
 
     def driving_network(self, start: Model | None) -> Arrays:
         """A run that starts from another keeps that one's own network, whose file may be gone."""

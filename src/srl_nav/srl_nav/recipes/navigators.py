@@ -20,7 +20,8 @@ def unmapped_navigator(params: Params) -> Navigator:
     new_controller = recipe.controller(Model(params, recipe.driving_network(None)))
     assert new_controller
     warm_up_driving(params, new_controller())
-    return Navigator(params, partial(ScanOdometry, params.robot), new_controller(), None)
+    (new_watch := recipe.floor_watch({}))().warm_up()
+    return Navigator(params, partial(ScanOdometry, params.robot), new_controller(), None, new_watch=new_watch)
 
 
 def navigator_of(agent: Agent | None) -> Navigator:

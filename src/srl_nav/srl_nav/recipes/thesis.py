@@ -45,7 +45,7 @@ class Thesis(Recipe):
     def read(self, bags: Sequence[Bag], choice: TopicChoice) -> list[Transition]:
         if (method := self.params.representation.method) != "priors":
             raise InputError(f"representation.method: bags serve motion, classical and priors, not {method}")
-        return read_transitions(bags, choice.transition, print)
+        return [step.without_truth() for step in read_transitions(bags, choice.transition, print)]
 
     def fit_encoder(
         self, recorded: list[Transition], like: Model | None, progress: Progress

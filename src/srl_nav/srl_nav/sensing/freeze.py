@@ -11,19 +11,22 @@ CAMERA_MOVED = (0.3, 0.3, 0.3)
 
 
 class FreezeWatch:
-    """A reading may stay the same while the robot stands, since a simulated sensor may have no noise."""
+    """A reading may stay the same while the robot stands, since a simulated sensor may have no noise.
+
+    `odom` is where the reading first came.
+    """
 
     def __init__(self, moved: tuple[float, float, float]) -> None:
-        self._moved, self._reading, self._odom = moved, b"", np.zeros(3)
+        self._moved, self._reading, self.odom = moved, b"", np.zeros(3)
         self.is_repeat = self.is_frozen = False
 
     def see(self, reading: np.ndarray, odom: Sequence[float] | np.ndarray) -> bool:
         """Whether it has stayed the same while the wheels turned."""
         self.is_repeat = (content := reading.tobytes()) == self._reading
         if self.is_repeat:
-            self.is_frozen |= bool((np.abs(between(self._odom, odom)) > self._moved).any())
+            self.is_frozen |= bool((np.abs(between(self.odom, odom)) > self._moved).any())
         else:
-            self._reading, self._odom, self.is_frozen = content, np.array(odom), False
+            self._reading, self.odom, self.is_frozen = content, np.array(odom), False
         return self.is_frozen
 
 

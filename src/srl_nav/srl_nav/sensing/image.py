@@ -8,6 +8,12 @@ IMAGE_HEIGHT, IMAGE_WIDTH = 24, 32
 IMAGE_SHAPE = (IMAGE_HEIGHT, IMAGE_WIDTH, 3)
 NO_IMAGE = np.zeros(IMAGE_SHAPE, np.uint8)
 SMALL_CAMERA, OBSERVED_CAMERA = "camera/small", "camera/observed"  # our nodes' copies, to record and to view
+# The floor view is the lower part of a frame 128 pixels wide, with its columns paired.
+FLOOR_SHAPE, FLOOR_CENTRE, FLOOR_SCALE = (
+    (56, 64, 3),
+    8,
+    4,
+)  # the row of the optical axis; the frame over 32x24
 PATCHES = 8  # a side: enough to tell one part of a room from another
 
 
@@ -20,6 +26,18 @@ def reduce_image(rgb: np.ndarray) -> np.ndarray:
     if rgb.shape == IMAGE_SHAPE:
         return rgb
     return cv2.resize(rgb, (IMAGE_WIDTH, IMAGE_HEIGHT), interpolation=cv2.INTER_AREA)
+
+
+def floor_view(rgb: np.ndarray) -> np.ndarray | None:
+    """None if the frame has too few pixels. What a wide frame lacks at the bottom is black."""
+    import cv2
+
+    (height, width, _), (rows, columns, _) = rgb.shape, FLOOR_SHAPE
+    if width < columns or 2 * height < width:
+        return None
+    top, kept = round(height / 2 - FLOOR_CENTRE * width / (2 * columns)), round(rows * width / (2 * columns))
+    part = np.pad(rgb[top : top + kept], ((0, max(0, top + kept - height)), (0, 0), (0, 0)))
+    return cv2.resize(part, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
 def image_patches(images: np.ndarray) -> np.ndarray:

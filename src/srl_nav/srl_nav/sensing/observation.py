@@ -8,9 +8,29 @@ import numpy as np
 
 from srl_nav.errors import InputError
 from srl_nav.params.schema import RobotParams
-from srl_nav.sensing.image import IMAGE_SHAPE, reduce_image
+from srl_nav.sensing.image import IMAGE_SHAPE, floor_view, reduce_image
 from srl_nav.sensing.rays import rays_of_beams, whole_scan
 from srl_nav.sensing.scan import BEAMS, RawScan, reduce_scan
+
+_FLOOR_PERIOD = 0.17  # s
+
+
+class FloorView(NamedTuple):
+    pixels: np.ndarray  # as from `floor_view`
+    odom: np.ndarray  # when it was taken
+
+
+class FloorViews:
+    """A few a second are enough, and are what the link to a robot can carry."""
+
+    def __init__(self) -> None:
+        self._last = -math.inf
+
+    def of(self, rgb: np.ndarray, odom: Sequence[float] | np.ndarray, stamp: float) -> FloorView | None:
+        if 0 < stamp - self._last < _FLOOR_PERIOD or (pixels := floor_view(rgb)) is None:
+            return None
+        self._last = stamp
+        return FloorView(pixels, np.array(odom, np.float32))
 
 
 class Observation(NamedTuple):
@@ -22,6 +42,7 @@ class Observation(NamedTuple):
     true_pose: np.ndarray | None = None  # in the home frame; given to the ground-truth baseline alone
     rays: np.ndarray | None = None  # the whole scan, where the source has it; a batch has none
     stamp: float = 0.0  # s
+    floor: FloorView | None = None  # a batch has none
 
     @classmethod
     def from_dict(cls, obs: Mapping[str, np.ndarray]) -> "Observation":
@@ -36,7 +57,7 @@ class Observation(NamedTuple):
 
     @classmethod
     def stack(cls, observations: Sequence["Observation"]) -> "Observation":
-        images, scans, odoms, true_poses, _, _ = zip(*observations, strict=True)
+        images, scans, odoms, true_poses, *_ = zip(*observations, strict=True)
         poses = None if true_poses[0] is None else np.array(true_poses)
         return cls(np.array(images), np.array(scans), np.array(odoms), poses)
 

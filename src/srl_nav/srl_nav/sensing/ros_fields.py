@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from srl_nav.sensing.image import IMAGE_SHAPE, NO_IMAGE
-from srl_nav.sensing.observation import Observation
+from srl_nav.sensing.image import FLOOR_SHAPE, IMAGE_SHAPE, NO_IMAGE
+from srl_nav.sensing.observation import FloorView, Observation
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sensing.synchroniser import SECOND
 
@@ -56,4 +56,13 @@ def observation_of(message: Any) -> Observation:
     image = np.array(getattr(message, "image", NO_IMAGE), np.uint8).reshape(IMAGE_SHAPE)
     scan, odom = np.array(message.scan, np.float32), np.array(message.odom, np.float32)
     rays = np.array(getattr(message, "rays", ()), np.float32).reshape(-1, 3)  # format 1 has none
-    return Observation(image, scan, odom, None, rays if len(rays) else None, stamp_of(message) / SECOND)
+    stamp = stamp_of(message) / SECOND
+    return Observation(image, scan, odom, None, rays if len(rays) else None, stamp, floor_of(message))
+
+
+def floor_of(message: Any) -> FloorView | None:
+    if len(getattr(message, "floor", ())) != math.prod(FLOOR_SHAPE):
+        return None
+    return FloorView(
+        np.array(message.floor, np.uint8).reshape(FLOOR_SHAPE), np.array(message.floor_odom, np.float32)
+    )

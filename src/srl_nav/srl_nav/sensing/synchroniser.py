@@ -106,31 +106,32 @@ class Synchroniser:
             self._periods.append(stamp - (self._last or stamp))
             try:
                 odom = self._odometry_at(first)
-                began = self._other_end(last) if last != first else None
+                began = self._odometry_if_known(last) if last != first else None
                 swept_from = None if began is None else between(odom, began)
-                observation = self.sensors.observe(
-                    self._image_at(first), scan, odom, swept_from, stamp / SECOND
-                )
+                rgb, taken = self._image_at(first)
+                image_odom = self._odometry_if_known(taken) if taken != first else None
+                observation = self.sensors.observe(rgb, scan, odom, swept_from, stamp / SECOND, image_odom)
             except InputError as error:
                 self.dropped[str(error)] += 1
                 continue
             self._last = stamp
             yield stamp, observation
 
-    def _other_end(self, stamp: int) -> list[float] | None:
+    def _odometry_if_known(self, stamp: int) -> list[float] | None:
         try:
             return self._odometry_at(stamp)
         except InputError:  # the first or the last scan of a drive
             return None
 
-    def _image_at(self, stamp: int) -> np.ndarray:
+    def _image_at(self, stamp: int) -> tuple[np.ndarray, int]:
+        """With its own stamp."""
         if not self._with_camera:
-            return NO_IMAGE
+            return NO_IMAGE, stamp
         nearest = min(self._images.around(stamp), key=lambda entry: abs(entry[0] - stamp), default=None)
         self.camera_is_silent = nearest is None or abs(nearest[0] - stamp) > _IMAGE_SKEW
         self.without_image += self.camera_is_silent
         self.frame = NO_IMAGE if nearest is None or self.camera_is_silent else nearest[1]()
-        return self.frame
+        return self.frame, nearest[0] if nearest and not self.camera_is_silent else stamp
 
     def _odometry_at(self, stamp: int) -> list[float]:
         entries = self._odometry.around(stamp, keep=_ODOMETRY_GAP)

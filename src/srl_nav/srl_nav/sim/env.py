@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from srl_nav.errors import InputError
 from srl_nav.geometry.poses import to_frame
-from srl_nav.params.loading import load_params
+from srl_nav.params.loading import load_params, override
 from srl_nav.params.schema import Params, Placement
 from srl_nav.sensing.image import IMAGE_SHAPE
 from srl_nav.sensing.scan import BEAMS, MAX_RANGE
@@ -68,7 +68,9 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         if sim not in ("builtin", "gazebo"):
             raise InputError(f"sim: expected builtin or gazebo, not {sim!r}")
         self.sim = sim
-        self.simulator = start_robot(self.world, params, sim, randomise)
+        # `obs` has no floor view, so only an explorer needs the larger frames.
+        sensing = params if explore else override(params, {"navigation.low_things": False})
+        self.simulator = start_robot(self.world, sensing, sim, randomise)
         limits = np.array([params.robot.max_speed, params.robot.max_turn_rate], np.float32)
         self.action_space = spaces.Box(-limits, limits)
         parts: dict[str, spaces.Space] = {

@@ -7,8 +7,9 @@ from numba import njit, prange
 
 from srl_nav.sensing.image import IMAGE_HEIGHT, IMAGE_WIDTH
 from srl_nav.sensing.scan import BEAMS, MAX_RANGE, MIN_RANGE
+from srl_nav.sim.camera import render_camera
+from srl_nav.sim.casting import cast_lidar
 from srl_nav.sim.collision import follow_arc, sweep
-from srl_nav.sim.sensors import cast_lidar, render_camera
 
 
 @njit(cache=True)
@@ -42,7 +43,7 @@ def sense_all(
     """Images and scans, already reduced: only the 40 beams that an observation keeps are cast."""
     shapes, texels = scene
     camera_x, camera_z, fov, lidar_x, lidar_y, lidar_z = mounts
-    backdrop, gain, beams = looks
+    backdrop, ground, gain, beams = looks
     pixel_noise, range_noise = noises
     images = np.empty((len(poses), IMAGE_HEIGHT, IMAGE_WIDTH, 3), np.uint8)
     scans = np.empty((len(poses), BEAMS), np.float32)
@@ -54,7 +55,7 @@ def sense_all(
             pixel_noise[offsets[index, 0] :],
         )
         images[index] = render_camera(
-            shapes, texels, backdrop, *camera, IMAGE_HEIGHT, IMAGE_WIDTH, gain, noise
+            shapes, texels, backdrop, ground, *camera, IMAGE_HEIGHT, IMAGE_WIDTH, gain, noise
         )
         lidar, noise = (
             (x + lidar_x * cos - lidar_y * sin, y + lidar_x * sin + lidar_y * cos, lidar_z, yaw),

@@ -8,9 +8,9 @@ import numpy as np
 
 from srl_nav.geometry.poses import between
 from srl_nav.params.schema import Params
-from srl_nav.sensing.image import IMAGE_HEIGHT, IMAGE_WIDTH
+from srl_nav.sensing.image import FLOOR_SCALE, IMAGE_HEIGHT, IMAGE_WIDTH
 from srl_nav.sensing.lidar import in_lidar_axes
-from srl_nav.sensing.observation import Observation, observe
+from srl_nav.sensing.observation import FloorViews, Observation, observe
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sim.collision import follow_arc
 from srl_nav.sim.lidars import as_reported, beam_layout, resampled
@@ -28,12 +28,17 @@ def noise_table(values: int, sigma: float) -> np.ndarray:
     return np.random.default_rng(0).standard_normal(NOISE_OFFSETS + values, np.float32) * np.float32(sigma)
 
 
+def image_scale(params: Params) -> int:
+    return max(params.sim.image_scale, FLOOR_SCALE * params.watches_floor)
+
+
 class SimulatedRobot:
     def __init__(self, world: World, params: Params) -> None:
+        self._shows_floor = params.watches_floor
         self._world, self._shapes = world, world.scene.shapes
         self._robot, self._sim, self._task = params.robot, params.sim, params.task
         self._sees_true_pose, self._map_frame = params.sees_true_pose, world.frame(params)
-        self._height, self._width = IMAGE_HEIGHT * self._sim.image_scale, IMAGE_WIDTH * self._sim.image_scale
+        self._height, self._width = IMAGE_HEIGHT * image_scale(params), IMAGE_WIDTH * image_scale(params)
         self._pixel_noise = noise_table(self._height * self._width * 3, 255 * self._sim.pixel_noise)
         self._range_noise = noise_table(max(self._sim.lidar_beams, 404), self._sim.range_noise)
 
@@ -52,6 +57,7 @@ class SimulatedRobot:
             self._sim.command_delay,
             self._sim.acceleration,
         )
+        self._floor = FloorViews()
         self._slip = (0.0, 0.0)
         self._slip_lasts = 0.0
 
@@ -105,6 +111,8 @@ class SimulatedRobot:
         image, scan = self._image(), self._scan()
         self.sensed = self._as_mounted(image), in_lidar_axes(scan, self._robot)
         seen = observe(image, scan, self.odom, self.swept_from, self._robot if whole else None, self.time)
+        if self._shows_floor:
+            seen = seen._replace(floor=self._floor.of(image, self.odom, self.time))
         if self._sees_true_pose:
             seen = seen._replace(true_pose=between(self._map_frame, self.pose).astype(np.float32))
         return seen

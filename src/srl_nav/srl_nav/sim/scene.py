@@ -44,14 +44,14 @@ def build_scene(layout: WorldFile, pictures: Mapping[str, np.ndarray]) -> Scene:
     def add(surface: Surface, origin: tuple, along: tuple, radius: float = 0.0) -> None:
         nonlocal texel_count
         size = (1, 1)
-        if surface.texture is not None:
+        if surface.picture:
             width = math.tau * radius or math.hypot(*along)
             size = (_texels_along(width), _texels_along(surface.height))
-        look = (surface.texture, surface.color, size)
+        look = (surface.picture, surface.color, size)
         if look not in skins:
             skin = _plain(surface.color)
-            if surface.texture is not None:
-                skin = cv2.resize(pictures[surface.texture], size, interpolation=cv2.INTER_AREA)
+            if surface.picture:
+                skin = cv2.resize(pictures[surface.picture], size, interpolation=cv2.INTER_AREA)
             skins[look] = (texel_count, *size)
             texels.append(skin.cumsum(axis=0).transpose(1, 0, 2).reshape(-1, 3))
             texel_count += size[0] * size[1]

@@ -10,12 +10,13 @@ from srl_nav.geometry.poses import between, from_frame, wrap
 from srl_nav.params.schema import Params
 from srl_nav.params.sim import SimParams
 from srl_nav.sensing.scan import MIN_RANGE, RawScan
+from srl_nav.sim.camera import render_camera
+from srl_nav.sim.casting import cast_lidar, cast_moving_lidar
 from srl_nav.sim.collision import follow_arc, sweep
 from srl_nav.sim.people import PERSON, TICK, moves_into, place_people, swept_legs, walk
 from srl_nav.sim.randomisation import REDRAW_EVERY, draw_conditions
 from srl_nav.sim.robot import SimulatedRobot
 from srl_nav.sim.scene import build_backdrop
-from srl_nav.sim.sensors import cast_lidar, cast_moving_lidar, render_camera
 from srl_nav.sim.world import World
 
 
@@ -109,7 +110,9 @@ class Simulator(SimulatedRobot):
         )
         lens = robot.camera_fov, self._height, self._width
         shapes, texels = self._with_people(), self._world.scene.texels
-        return render_camera(shapes, texels, self._backdrop, *mount, *lens, self._gain, noise)
+        return render_camera(
+            shapes, texels, self._backdrop, self._world.ground, *mount, *lens, self._gain, noise
+        )
 
     def _at(self, ahead: float, left: float) -> tuple[float, float]:
         x, y, yaw = self.pose

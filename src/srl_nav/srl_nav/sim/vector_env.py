@@ -97,7 +97,7 @@ class NavigationVectorEnv(VectorEnv):
     def _observe(self) -> Obs:
         robot, offsets = self.params.robot, self.np_random.integers(NOISE_OFFSETS, size=(self.num_envs, 2))
         mounts = robot.camera_x, robot.camera_z, robot.camera_fov, *robot.lidar, robot.lidar_z
-        looks = self._backdrop, self._gain, BEAM_DIRECTIONS.T.copy()
+        looks = self._backdrop, self.world.ground, self._gain, BEAM_DIRECTIONS.T.copy()
         images, scans = sense_all(self.world.scene, self._poses, mounts, looks, self._noises, offsets)
         goals = to_frame(self.world.frame(self.params), self._goals).astype(np.float32)
         return {"image": images, "scan": scans, "odom": self._odoms.astype(np.float32), "goal": goals}

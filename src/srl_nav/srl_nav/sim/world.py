@@ -6,19 +6,20 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from srl_nav.errors import InputError
 from srl_nav.geometry.poses import to_frame
 from srl_nav.params.schema import Params, Placement
 from srl_nav.sim.collision import clearance
 from srl_nav.sim.free_space import PLACE_CLEARANCE, FreeSpace
+from srl_nav.sim.ground import Ground, lay_ground
 from srl_nav.sim.people import Walkways, lay_walkways
+from srl_nav.sim.pictures import Pictures, read_pictures
 from srl_nav.sim.scene import DX, DY, RADIUS, X, Y, build_scene
 from srl_nav.sim.world_file import MAX_SPAN, WorldFile
 from srl_nav.yaml_file import find_file, read_mapping, to_yaml, validate
 
-_MAX_PICTURE_SIDE = 1024
 _TRIP_GAP = 0.6  # m
 
 
@@ -34,10 +35,13 @@ def load_world(name: str | Path, robot_radius: float) -> "World":
 
 
 class World:
-    def __init__(self, layout: WorldFile, path: Path, robot_radius: float) -> None:
+    def __init__(
+        self, layout: WorldFile, path: Path, robot_radius: float, pictures: Pictures | None = None
+    ) -> None:
+        """A texture that is among `pictures` is not looked for."""
         self.layout, self.path, self._radius = layout, path, robot_radius
         self.name, self.home = world_name(path), layout.start
-        self.pictures = self._read_pictures()
+        self.pictures = read_pictures(layout, path, pictures or {})
         try:
             self.scene = build_scene(layout, self.pictures)
         except InputError as error:
@@ -53,6 +57,10 @@ class World:
     def trip_space(self) -> FreeSpace:
         """Where scored trips start and end."""
         return FreeSpace(self.scene.shapes, self.bounds, self.home, self._radius, _TRIP_GAP)
+
+    @cached_property
+    def ground(self) -> Ground:
+        return lay_ground(self.layout, self.pictures, self.bounds, self.scene.shapes)
 
     @cached_property
     def walkways(self) -> Walkways:
@@ -105,36 +113,20 @@ class World:
         """Write `world.yaml` and its pictures, so that the folder can move on its own."""
         content = self.layout.model_dump(mode="json", by_alias=True, exclude_none=True)
         names = {texture: f"textures/{number}.png" for number, texture in enumerate(self.pictures)}
-        for surface in content["walls"] + content["obstacles"]:
-            if "texture" in surface:
-                surface["texture"] = names[surface["texture"]]
+        for group in ("walls", "obstacles", "rugs"):
+            for entry, look in zip(content[group], getattr(self.layout, group), strict=True):
+                entry |= {"texture": names[look.picture]} if look.picture else {}
+        if floor := self.layout.floor_look.picture:
+            content["floor_texture"] = names[floor]
         for texture, name in names.items():
             (folder / name).parent.mkdir(exist_ok=True)
             Image.fromarray(self.pictures[texture]).save(folder / name)
         (folder / "world.yaml").write_text(to_yaml(content), encoding="utf-8")
 
     def require_not_a_texture(self, output: Path) -> None:
-        if output.exists() and any(output.samefile(self.path.parent / name) for name in self.pictures):
+        files = (self.path.parent / name for name in self.pictures)
+        if output.exists() and any(file.exists() and output.samefile(file) for file in files):
             raise InputError(f"{output}: it is a texture of {self.path}; choose another name")
-
-    def _read_pictures(self) -> dict[str, np.ndarray]:
-        pictures: dict[str, np.ndarray] = {}
-        for group, surfaces in (("walls", self.layout.walls), ("obstacles", self.layout.obstacles)):
-            for index, surface in enumerate(surfaces):
-                if surface.texture is None or surface.texture in pictures:
-                    continue
-                file = self.path.parent / surface.texture
-                try:
-                    with Image.open(file, formats=("PNG", "JPEG", "BMP", "WEBP")) as stored:
-                        picture = ImageOps.exif_transpose(stored).convert("RGB")
-                except (OSError, ValueError, Image.DecompressionBombError) as error:
-                    cause = (
-                        getattr(error, "strerror", None) or "not a readable PNG, JPEG, BMP or WebP picture"
-                    )
-                    raise InputError(f"{self.path}: {group}[{index}].texture: {file}: {cause}") from None
-                picture.thumbnail((_MAX_PICTURE_SIDE, _MAX_PICTURE_SIDE))
-                pictures[surface.texture] = np.array(picture)
-        return pictures
 
     def _bounds(self) -> np.ndarray:
         """The lower and upper corner of a box around everything."""

@@ -13,14 +13,19 @@ from srl_nav.params.schema import Params
 
 FORMAT_VERSION = 2
 SHIPPED_POLICY = Path(__file__).parents[1] / "data" / "policy" / "turtlebot3.npz"
+SHIPPED_FLOOR = SHIPPED_POLICY.with_name("floor.npz")
 _MAX_CELLS = 4000
 
 # What format 1 runs get for the keys that came later. It is not the schema's default, which may change.
 _ADDED_IN_2 = {
     "navigation.margin": 0.02,
+    "navigation.low_things": False,
     "navigation.latency": 0.1,
     "navigation.patience": 20.0,
     "navigation.search_time": 60.0,
+    "representation.priors": "thesis",
+    "representation.sequence": 8,
+    "policy.offline_updates": 5000,
     "robot.lidar_y": 0.0,
     "robot.lidar_yaw": 0.0,
     "robot.lidar_upside_down": False,

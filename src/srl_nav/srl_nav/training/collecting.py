@@ -1,8 +1,9 @@
-"""Records an exploring drive in the simulator as a bag."""
+"""Records a drive in the simulator as a bag."""
 
 import sqlite3
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -10,34 +11,78 @@ from rosbags.rosbag2 import Writer
 
 from srl_nav.bags.writer import HUMBLE_VERSION, SensorWriter
 from srl_nav.errors import SrlNavError
-from srl_nav.evaluation.rollout import rollout
-from srl_nav.navigation.explorer import Explorer
-from srl_nav.params.loading import override
+from srl_nav.evaluation.rollout import SteppedEpisode, rollout
+from srl_nav.experience.transition import Transition
+from srl_nav.geometry.poses import between
 from srl_nav.params.schema import Params
+from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.synchroniser import SECOND
+from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World
+from srl_nav.task.actions import action_commands
 from srl_nav.task.decision import Decision
 from srl_nav.task.seeds import Purpose, episode_seed
+from srl_nav.training.recipe import Recipe
+
+_PAUSE = 3 * SECOND  # between episodes, so that a reader does not join them
 
 
-def collect(world: World, params: Params, steps: int, out: Path, progress: Callable[[float], None]) -> int:
-    """Return the steps driven: fewer than asked if the robot hit something that its lidar cannot see."""
-    explorer = Explorer(
-        override(params, {"training.steps": steps}), "camera" in params.representation.sensors
-    )
+def collect(world: World, recipe: Recipe, out: Path, progress: Callable[[float], None]) -> int:
+    """Return the steps driven: fewer than `training.steps` if an explorer hit what its sensors missed."""
     out.parent.mkdir(parents=True, exist_ok=True)
     split = f"{out.name}_0"  # the file is named after its folder, and `ros2 bag reindex` needs the number
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as folder:
         try:
             with Writer(Path(folder, split), version=HUMBLE_VERSION) as bag:
-                drive = _RecordedDrive(world, params, steps, SensorWriter(bag))
-                for _ in rollout([drive], lambda _: [explorer.step(drive.observation)]):
-                    progress(drive.steps / steps)
+                steps = 0
+                for steps in (_explore if recipe.makes_map else _wander)(world, recipe, SensorWriter(bag)):
+                    progress(steps / recipe.params.training.steps)
         except sqlite3.Error as error:
             raise SrlNavError(f"{out}: cannot be written: {error}") from None
         Path(folder, split).rename(out)
-    return drive.steps
+    return steps
+
+
+def random_steps(env: NavigationEnv, recipe: Recipe) -> Iterator[Transition]:
+    """Episodes of random actions, without end. The true poses are there for rewards and scoring."""
+    driver, frame = recipe.driver(), env.world.frame(env.params)
+
+    def with_truth(episode: SteppedEpisode) -> Observation:
+        return episode.observation._replace(true_pose=between(frame, episode.pose).astype(np.float32))
+
+    for number in count():
+        episode = SteppedEpisode(env, episode_seed(Purpose.TRAINING, recipe.params.training.seed, number))
+        driver.begin(number, at_home=True)
+        after = with_truth(episode)
+        for step, (_, _, decision) in enumerate(
+            rollout([episode], lambda own: [driver.step(own[0].observation, None)])
+        ):
+            before, after, outcome = after, with_truth(episode), episode.outcome or None
+            yield Transition(
+                number, step, before, episode.goal, decision.action, episode.reward, after, outcome
+            )
+
+
+def _wander(world: World, recipe: Recipe, writer: SensorWriter) -> Iterator[int]:
+    env, stamp = NavigationEnv(world, recipe.params), 0
+    for number, step in enumerate(islice(random_steps(env, recipe), recipe.params.training.steps)):
+        stamp += round((step.next_observation.stamp - step.observation.stamp) * SECOND) + _PAUSE * (
+            not step.step
+        )
+        writer.sensors(stamp, *env.simulator.sensed, env.simulator.odom, env.simulator.velocity)
+        writer.transition(stamp, number, step, action_commands(recipe.params.task)[step.action].tolist())
+        yield number + 1
+
+
+def _explore(world: World, recipe: Recipe, writer: SensorWriter) -> Iterator[int]:
+    drive, driver = (
+        _RecordedDrive(world, recipe.params, recipe.params.training.steps, writer),
+        recipe.driver(),
+    )
+    driver.begin(0, at_home=True)
+    for _ in rollout([drive], lambda _: [driver.step(drive.observation, None)]):
+        yield drive.steps
 
 
 class _RecordedDrive:
@@ -62,7 +107,6 @@ class _RecordedDrive:
 
     def _record(self) -> None:
         robot, self.observation = self._robot, self._robot.observe()
-        stamp, (rgb, scan) = SECOND + round(robot.time * 1e6) * 1000, robot.sensed
-        self._writer.odometry(stamp, robot.odom, robot.velocity)
-        self._writer.image(stamp, rgb)
-        self._writer.scan(stamp, scan)
+        self._writer.sensors(
+            SECOND + round(robot.time * 1e6) * 1000, *robot.sensed, robot.odom, robot.velocity
+        )

@@ -79,7 +79,7 @@ def odometry_message(stamp: int, pose: Sequence[float], velocity: tuple[float, f
 
 def observation_message(stamp: int, seen: Observation, odom_frame: str, base_frame: str) -> ObservationMsg:
     rays = floats([] if seen.rays is None else seen.rays)
-    return ObservationMsg(
+    message = ObservationMsg(
         header=header(stamp, base_frame),
         image=seen.image.ravel(),
         scan=seen.scan,
@@ -87,6 +87,9 @@ def observation_message(stamp: int, seen: Observation, odom_frame: str, base_fra
         odom=seen.odom,
         odom_frame=odom_frame,
     )
+    if seen.floor:
+        message.floor, message.floor_odom = array.array("B", seen.floor.pixels.tobytes()), seen.floor.odom
+    return message
 
 
 def model_message(model: Model) -> ModelMsg:

@@ -53,7 +53,10 @@ class Displays:
             poses = [PoseStamped(header=frame, pose=pose_message((*point, 0.0))) for point in points]
             self._plans.publish(Path(header=frame, poses=poses))
         if self._obstacles.get_subscription_count():
-            self._obstacles.publish(_cloud(navigator.obstacles if navigator else NO_POINTS))
+            self.show_obstacles(navigator.obstacles if navigator else NO_POINTS)
+
+    def show_obstacles(self, points: np.ndarray) -> None:
+        self._obstacles.publish(_cloud(points))
 
 
 def _cloud(points: np.ndarray) -> PointCloud2:

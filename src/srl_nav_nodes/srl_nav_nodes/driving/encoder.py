@@ -136,6 +136,8 @@ class Encoder(ModelJob):
             wants_view=estimate.wants_view,
             odom=observation.odom,
             odom_frame=self._observation.odom_frame,
+            floor=self._observation.floor,
+            floor_odom=self._observation.floor_odom,
             trouble=estimate.trouble,
             blind=estimate.blind,
         )

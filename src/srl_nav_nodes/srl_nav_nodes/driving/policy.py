@@ -10,6 +10,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from srl_nav_interfaces.msg import Action, State, Step
 
 from srl_nav.errors import InputError
+from srl_nav.geometry.poses import from_frame
 from srl_nav.navigation.agent import Agent, Pilot
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.navigation.navigator import Navigator
@@ -17,7 +18,7 @@ from srl_nav.recipes import recipe_for
 from srl_nav.representation.encoder import Estimate
 from srl_nav.safety.guard import STOP
 from srl_nav.sensing.observation import Observation
-from srl_nav.sensing.ros_fields import observation_of, stamp_of
+from srl_nav.sensing.ros_fields import floor_of, observation_of, stamp_of
 from srl_nav.task.decision import Decision, Status
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.frames import Broadcaster, home_link
@@ -87,6 +88,7 @@ class Policy(ModelJob):
         explorer = getattr(self._driver, "explorer", None) if self.settings.explores else None
         if explorer and explorer.costmap:
             self._displays.show_map(explorer.costmap)
+            self._displays.show_obstacles(from_frame(explorer.pose, explorer.floor.things))
         if self.settings.navigates:
             agent = self.slots.use(self._model_id)
             if isinstance(agent, MapAgent):
@@ -96,6 +98,8 @@ class Policy(ModelJob):
                     self._pilot = self._purpose, *self._set_off(agent)  # a new zone counts at once
                 self._displays.show_map(agent.costmap)
             self._displays.show_drive(self._navigator if self._step.mode != Step.IDLE else None)
+            if self._navigator and self._step.mode != Step.IDLE and self._navigator.floor.trouble:
+                self.node.get_logger().warning(self._navigator.floor.trouble, throttle_duration_sec=30.0)
 
     def _tick(self) -> None:
         if time.monotonic() - self._heard_at > _STEP_LEASE:
@@ -197,6 +201,10 @@ class Policy(ModelJob):
             if self._episode != (step.episode, step.placed_at):
                 self._episode = step.episode, step.placed_at
                 self._driver.begin(step.episode, at_home=not self.settings.on_robot)
+            views = (floor_of(each) for each in list(self._states)[:-4:-1] if self._serves(each))
+            seen = seen._replace(
+                floor=seen.floor or next(filter(None, views), None)
+            )  # not every state has one
             self._decision = self._driver.step(seen, greedy)
             if self._frames and (explorer := getattr(self._driver, "explorer", None)):
                 self._frames.publish(home_link(stamp_of(state), state.odom_frame, explorer.pose, state.odom))
@@ -221,8 +229,10 @@ class Policy(ModelJob):
                 (pilot := agent.new_pilot()).go_to(*step.goal)
                 return pilot, ""
             agent.annotate(self.settings.annotations())
-            is_same = last and self._pilot and self._pilot[0][:2] == self._purpose[:2]
+            is_same = self._pilot and self._pilot[0][:2] == self._purpose[:2]
             navigator = last if last and is_same and last.zones is agent.costmap.zones else agent.new_pilot()
+            if is_same and self._navigator:  # a low thing beside the robot is out of view
+                navigator.floor = self._navigator.floor
             navigator.go_to(*step.goal, *step.heading, anyway=True)  # the supervisor has vetted a user's
             return navigator, ""
         except InputError as error:

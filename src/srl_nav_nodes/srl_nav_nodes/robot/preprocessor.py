@@ -100,7 +100,8 @@ class Preprocessor(Job):
 
     def _publish(self) -> None:
         for stamp, observation in self._synchroniser.ready():
-            self._last = observation_message(stamp, observation, *self._frames)
+            seen = observation if self.params.watches_floor else observation._replace(floor=None)
+            self._last = observation_message(stamp, seen, *self._frames)
             self._observations.publish(self._last)
             silent = (
                 self._synchroniser.camera_is_silent

@@ -3,7 +3,7 @@
 /**:
   ros__parameters:
     sim:
-      randomise: background,camera
+      randomise: background
     task:
       start: random
       goal: random

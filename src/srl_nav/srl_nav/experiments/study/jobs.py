@@ -9,6 +9,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from srl_nav.errors import InputError
 from srl_nav.experiments.study.study_file import MAX_RUNS, Scoring, StudyFile, Variant
 from srl_nav.params.loading import dotted, load_params, override
@@ -37,7 +39,10 @@ class Job:
         work = [self.seed, self.params.model_dump(), self.sim, scorings, self.source and self.source.key]
         digest = hashlib.sha256(repr(work).encode())
         if self.world:
-            digest.update(self.world.layout.model_dump_json().encode() + self.world.scene.texels.tobytes())
+            digest.update(
+                self.world.layout.model_dump_json().encode()
+                + b"".join(map(np.ndarray.tobytes, self.world.pictures.values()))
+            )
         return f"seed{self.seed}-{digest.hexdigest()[:12]}"
 
 

@@ -1,6 +1,7 @@
 """Walls and obstacles as meshes, so that pictures lie on them as in the built-in simulator."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,15 @@ def write_mesh(surface: Wall | Obstacle, picture: Path | None, file: Path) -> No
         faces.append(((dy, -dx, 0), quad))
     if len(corners) > 2:
         faces.append(((0, 0, 1), [(*corner, top, 0.5, 0.99) for corner in corners]))
+    _write(faces, picture, file)
+
+
+def write_floor(low: Sequence[float], high: Sequence[float], picture: Path, file: Path) -> None:
+    corners = [((low, high)[u][0], (low, high)[v][1], 0, u, v) for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))]
+    _write([((0, 0, 1), corners)], picture, file)
+
+
+def _write(faces: list, picture: Path | None, file: Path) -> None:
     lines, count = ["o surface"], 0
     if picture:  # named in the SDF, ogre would take it for transparent and draw far walls over near ones
         material = file.with_suffix(".mtl")

@@ -11,7 +11,9 @@ from PIL import Image, ImageColor
 
 from srl_nav.errors import InputError
 from srl_nav.params.schema import Params
-from srl_nav.sim.gazebo.meshes import outline_of, write_mesh
+from srl_nav.sim.gazebo.meshes import outline_of, write_floor, write_mesh
+from srl_nav.sim.ground import lay_ground
+from srl_nav.sim.robot import image_scale
 from srl_nav.sim.world import World
 from srl_nav.sim.world_file import Obstacle, Wall
 from srl_nav.task.actions import SETPOINT_TICK
@@ -50,7 +52,7 @@ def write_sdf(world: World, params: Params, folder: Path, stepped: bool = True, 
     parts: list[Wall | Obstacle] = [*world.layout.walls, *world.layout.obstacles]
     for number, surface in enumerate(parts):
         mesh = folder / f"surface_{number}.obj"
-        picture = pictures[surface.texture] if surface.texture is not None else None
+        picture = pictures[surface.picture] if surface.picture else None
         write_mesh(surface, picture, mesh)
         colour = _colour(surface.color)
         surfaces.append({"mesh": mesh, "picture": picture, "colour": colour} | outline_of(surface))
@@ -62,19 +64,32 @@ def write_sdf(world: World, params: Params, folder: Path, stepped: bool = True, 
         "sensor_rate": (1 - 1e-12) / (iterations_per_frame(params, stepped) * PHYSICS_STEP),
         "floor": _colour(world.layout.floor),
         "background": _colour(world.layout.background),
+        "ground": _write_ground(world, folder),
+        "sun": world.layout.sun,
         "centre": world.bounds.mean(axis=0),
         "surfaces": surfaces,
         "home": world.home,
         "robot": params.robot,
         "sim": params.sim,
         "angles": (-math.pi, math.pi - beam),
-        "image_scale": max(2, params.sim.image_scale),
+        "image_scale": max(2, image_scale(params)),
         "window": window,
         "meshes": turtlebot3_meshes(),
     }
     file = folder / "world.sdf"
     file.write_text(_TEMPLATES.get_template("world.sdf.jinja").render(values), encoding="utf-8")
     return file
+
+
+def _write_ground(world: World, folder: Path) -> Path | None:
+    """With no shadows drawn on it, as Gazebo casts its own."""
+    ground = lay_ground(world.layout, world.pictures, world.bounds, world.scene.shapes[:0])
+    if not ground.picture.size:
+        return None
+    Image.fromarray(ground.picture[::-1]).save(folder / "ground.png", compress_level=1)
+    corner = np.add(ground.origin, np.divide(ground.picture.shape[1::-1], ground.per_metre))
+    write_floor(ground.origin, corner.tolist(), folder / "ground.png", folder / "ground.obj")
+    return folder / "ground.obj"
 
 
 def turtlebot3_meshes() -> Path | None:

@@ -11,11 +11,11 @@ from srl_nav.params.schema import Params
 from srl_nav.planning.path import SPACING, guidance_along, nearest_ahead, seen_from
 from srl_nav.policy.features import FEATURES, features_of
 from srl_nav.policy.window import ACTIONS, Build, lead, window
+from srl_nav.sim.casting import cast_lidar
 from srl_nav.sim.collision import clearance, follow_arc
 from srl_nav.sim.lidars import LIDARS
 from srl_nav.sim.people import PERSON, moves_into, place_people, swept_legs, walk
 from srl_nav.sim.practice.scenes import Scene, draw_scene
-from srl_nav.sim.sensors import cast_lidar
 
 GOING, CUT_SHORT, ARRIVED, CRASHED = range(4)
 # Rewards are in seconds lost against driving along the path at top speed.

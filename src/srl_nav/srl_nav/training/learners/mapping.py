@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from srl_nav.errors import FitError
-from srl_nav.experience.drive import Drive
+from srl_nav.experience.drive import Drive, as_kept
 from srl_nav.experience.transition import Transition
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
@@ -92,7 +92,7 @@ class MappingLearner(Learner):
             self._stretch, self._from_home = stretch.tolist(), experience["from_home"].tolist()
 
     def _append(self, observation: Observation) -> None:
-        self._observations.append(observation)
+        self._observations.append(as_kept(observation, len(self._observations)))
         self._stretch.append(len(self._from_home) - 1)
 
     def _drive(self) -> Drive:

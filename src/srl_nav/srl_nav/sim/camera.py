@@ -1,10 +1,12 @@
-"""Compiled lidar and camera."""
+"""The compiled camera."""
 
 import math
 
 import numpy as np
 from numba import njit
 
+from srl_nav.sim.casting import FAR, hit_cylinder, hit_face, seen_from
+from srl_nav.sim.ground import Ground
 from srl_nav.sim.scene import (
     BACKDROP_COLUMNS,
     BACKDROP_ROWS,
@@ -22,92 +24,7 @@ from srl_nav.sim.scene import (
 
 _FLOOR = 0
 _RAYS_PER_COLUMN = 2
-_FAR = 1e9
-
-
-@njit(cache=True, error_model="numpy")
-def cast_lidar(
-    shapes: np.ndarray,
-    x: float,
-    y: float,
-    z: float,
-    yaw: float,
-    directions: np.ndarray,
-    noise: np.ndarray,
-    range_min: float,
-    range_max: float,
-) -> np.ndarray:
-    """Ranges of evenly spread beams (`directions`: cosines, then sines), infinite past the limits."""
-    count = directions.shape[1]
-    nearest = np.full(count, _FAR)
-    cos, sin = math.cos(yaw), math.sin(yaw)
-    for shape in shapes:
-        px, py, dx, dy = _seen_from(shape, x, y, cos, sin)
-        radius, spin = shape[RADIUS], px * dy - py * dx
-        if shape[HEIGHT] < z or (shape[SOLID] > 0 and spin > 0):
-            continue
-        if px * px + py * py > (range_max + 0.1 + radius + abs(dx) + abs(dy)) ** 2:
-            continue
-        if radius == 0:
-            sweep = math.atan2(spin, px * (px + dx) + py * (py + dy))
-            middle, half = math.atan2(py, px) + sweep / 2, abs(sweep) / 2
-        else:
-            middle, half = math.atan2(py, px), math.asin(min(radius / math.hypot(px, py), 1.0))
-        per_radian = count / (2 * math.pi)
-        for turn in range(
-            math.floor((middle - half) * per_radian), math.ceil((middle + half) * per_radian) + 1
-        ):
-            beam = turn - count if turn >= count else turn  # negative indices wrap by themselves
-            ray_x, ray_y = directions[0, beam], directions[1, beam]
-            if radius == 0:
-                nearest[beam] = min(nearest[beam], _hit_face(px, py, dx, dy, ray_x, ray_y)[0])
-            else:
-                nearest[beam] = min(nearest[beam], _hit_cylinder(px, py, radius, ray_x, ray_y)[0])
-    ranges = np.empty(count, np.float32)
-    for beam in range(count):
-        measured = nearest[beam] + noise[beam]
-        ranges[beam] = np.inf if measured > range_max else -np.inf if measured < range_min else measured
-    return ranges
-
-
-@njit(cache=True, error_model="numpy")
-def cast_moving_lidar(
-    shapes: np.ndarray,
-    x: float,
-    y: float,
-    z: float,
-    yaw: float,
-    shift_x: float,
-    shift_y: float,
-    step: float,
-    count: int,
-    reach: float,
-) -> np.ndarray:
-    """Ranges of beams `step` apart, whose origin moves evenly by the shift from the first to the last."""
-    nearest, angles = np.full(count, _FAR), yaw + step * np.arange(count)
-    rays_x, rays_y, travel = np.cos(angles), np.sin(angles), math.hypot(shift_x, shift_y)
-    for shape in shapes:
-        px, py, dx, dy, radius = shape[X] - x, shape[Y] - y, shape[DX], shape[DY], shape[RADIUS]
-        distance = math.sqrt((px + dx / 2) ** 2 + (py + dy / 2) ** 2)
-        size = radius + math.sqrt(dx * dx + dy * dy) / 2 + travel
-        if shape[HEIGHT] < z or distance - size > reach:
-            continue
-        middle = (math.atan2(py + dy / 2, px + dx / 2) - yaw) % (2 * math.pi)
-        half = math.asin(size / distance) if size < distance else math.pi
-        for centre in (middle - 2 * math.pi, middle, middle + 2 * math.pi):
-            for beam in range(
-                max(0, math.ceil((centre - half) / step)), min(count, int((centre + half) // step) + 1)
-            ):
-                qx, qy = px - shift_x * beam / count, py - shift_y * beam / count
-                if radius == 0:
-                    nearest[beam] = min(
-                        nearest[beam], _hit_face(qx, qy, dx, dy, rays_x[beam], rays_y[beam])[0]
-                    )
-                else:
-                    nearest[beam] = min(
-                        nearest[beam], _hit_cylinder(qx, qy, radius, rays_x[beam], rays_y[beam])[0]
-                    )
-    return np.where(nearest > reach, np.inf, nearest).astype(np.float32)
+_FLOOR_ROWS = 288  # at which the floor is sampled, however few the image has
 
 
 @njit(cache=True, error_model="numpy", fastmath=True)
@@ -115,6 +32,7 @@ def render_camera(
     shapes: np.ndarray,
     texels: np.ndarray,
     backdrop: np.ndarray,
+    ground: Ground,
     x: float,
     y: float,
     z: float,
@@ -139,30 +57,33 @@ def render_camera(
             # The ray is one unit long along the optical axis, so a hit's parameter is its depth.
             left = (width / 2 - column - (ray + 0.5) / _RAYS_PER_COLUMN) / focal
             ray_x, ray_y = cos - left * sin, sin + left * cos
-            painted, depth = float(height), 0.0
+            painted, depth, sight = float(height), 0.0, (x, y, focal * z * ray_x, focal * z * ray_y, horizon)
             while painted > 0:
-                hit, depth, across, leaving = _next_hit(shapes, x, y, ray_x, ray_y, depth)
+                hit, depth, across, leaving = next_hit(shapes, x, y, ray_x, ray_y, depth)
                 if hit < 0:
                     break
                 top, base = horizon - focal * (shapes[hit, HEIGHT] - z) / depth, horizon + focal * z / depth
                 if base < painted and not leaving:  # inside a solid, its lid hides the floor
-                    _paint(changes, 3 * column, texels, _FLOOR, 1, base, painted, 0.0, 1.0)
+                    _paint_floor(changes, 3 * column, texels, ground, sight, base, painted)
                     painted = base
                 if top < painted:
                     columns, rows = int(shapes[hit, COLUMNS]), int(shapes[hit, ROWS])
                     first = int(shapes[hit, TEXELS]) + rows * min(int(across * columns), columns - 1)
-                    _paint(changes, 3 * column, texels, first, rows, max(top, 0.0), painted, top, base)
+                    light = 1.0 if leaving else _light_on(shapes[hit], ground, x, y, ray_x, ray_y, depth)
+                    _paint(changes, 3 * column, texels, first, rows, max(top, 0.0), painted, top, base, light)
                     painted = top
                 if tallest > z and shapes[hit, HEIGHT] == tallest:  # it hides all that lies behind
                     break
             if painted > horizon:
-                _paint(changes, 3 * column, texels, _FLOOR, 1, horizon, painted, 0.0, 1.0)
+                _paint_floor(changes, 3 * column, texels, ground, sight, horizon, painted)
             if painted > 0:
                 first, rows = 0, min(len(backdrop), BACKDROP_ROWS)
                 if rows > 1:
                     around = math.atan2(ray_y, ray_x) / (2 * math.pi) + 0.5
                     first = rows * min(int(around * BACKDROP_COLUMNS), BACKDROP_COLUMNS - 1)
-                _paint(changes, 3 * column, backdrop, first, rows, 0.0, min(painted, horizon), 0.0, horizon)
+                _paint(
+                    changes, 3 * column, backdrop, first, rows, 0.0, min(painted, horizon), 0.0, horizon, 1.0
+                )
     return _develop(changes, gain / np.float32(_RAYS_PER_COLUMN), noise).reshape(height, width, 3)
 
 
@@ -183,19 +104,12 @@ def _develop(changes: np.ndarray, gain: np.ndarray, noise: np.ndarray) -> np.nda
     return image
 
 
-@njit(cache=True, inline="always")
-def _seen_from(shape: np.ndarray, x: float, y: float, cos: float, sin: float) -> tuple[float, ...]:
-    """A shape's origin and extent in a sensor's frame."""
-    px, py, dx, dy = shape[X] - x, shape[Y] - y, shape[DX], shape[DY]
-    return cos * px + sin * py, cos * py - sin * px, cos * dx + sin * dy, cos * dy - sin * dx
-
-
 @njit(cache=True)
 def _in_view(shapes: np.ndarray, x: float, y: float, cos: float, sin: float, slope: float) -> np.ndarray:
     """The shapes, less the faces that lie wholly behind the camera or past one edge of its view."""
     keep = np.ones(len(shapes), np.bool_)
     for index in range(len(shapes)):
-        px, py, dx, dy = _seen_from(shapes[index], x, y, cos, sin)
+        px, py, dx, dy = seen_from(shapes[index], x, y, cos, sin)
         left = min(py - slope * px, py + dy - slope * (px + dx)) > 0
         right = max(py + slope * px, py + dy + slope * (px + dx)) < 0
         keep[index] = shapes[index, RADIUS] > 0 or not (left or right or max(px, px + dx) < 0)
@@ -203,39 +117,20 @@ def _in_view(shapes: np.ndarray, x: float, y: float, cos: float, sin: float, slo
 
 
 @njit(cache=True, error_model="numpy", inline="always")
-def _hit_face(px: float, py: float, dx: float, dy: float, ray_x: float, ray_y: float) -> tuple[float, float]:
-    """Where a ray from the origin meets a face: how far along the ray, and along the face."""
-    inverse = 1 / (ray_x * dy - ray_y * dx + 1e-30)
-    distance, along = (px * dy - py * dx) * inverse, (px * ray_y - py * ray_x) * inverse
-    # The slack closes the crack where two walls meet.
-    return (distance if (distance > 0) & (along >= -1e-9) & (along <= 1 + 1e-9) else _FAR), along
-
-
-@njit(cache=True, error_model="numpy", inline="always")
-def _hit_cylinder(px: float, py: float, radius: float, ray_x: float, ray_y: float) -> tuple[float, float]:
-    """How far along a ray from the origin it enters and leaves a cylinder."""
-    length, towards = ray_x * ray_x + ray_y * ray_y, px * ray_x + py * ray_y
-    discriminant = towards * towards - length * (px * px + py * py - radius * radius)
-    if discriminant < 0 or towards <= 0:
-        return _FAR, _FAR
-    return (towards - math.sqrt(discriminant)) / length, (towards + math.sqrt(discriminant)) / length
-
-
-@njit(cache=True, error_model="numpy", inline="always")
-def _next_hit(
+def next_hit(
     shapes: np.ndarray, x: float, y: float, ray_x: float, ray_y: float, beyond: float
 ) -> tuple[int, float, float, bool]:
     """The nearest shape past a depth: its index, depth, picture coordinate and whether the ray leaves it."""
-    hit, depth, across, leaving, tallest = -1, _FAR, 0.0, False, 0.0
+    hit, depth, across, leaving, tallest = -1, FAR, 0.0, False, 0.0
     for index in range(len(shapes)):
         px, py, dx, dy = shapes[index, X] - x, shapes[index, Y] - y, shapes[index, DX], shapes[index, DY]
         if shapes[index, RADIUS] == 0:
-            distance, along = _hit_face(px, py, dx, dy, ray_x, ray_y)
+            distance, along = hit_face(px, py, dx, dy, ray_x, ray_y)
             from_right = ray_x * dy - ray_y * dx < 0
             behind = not from_right and shapes[index, SOLID] > 0
             along = along if from_right else 1 - along  # a picture reads the same from either side
         else:
-            distance, far_side = _hit_cylinder(px, py, shapes[index, RADIUS], ray_x, ray_y)
+            distance, far_side = hit_cylinder(px, py, shapes[index, RADIUS], ray_x, ray_y)
             behind = distance <= beyond + 1e-7
             distance = far_side if behind else distance
             along = 0.0
@@ -243,7 +138,7 @@ def _next_hit(
                 along = math.atan2(distance * ray_y - py, distance * ray_x - px) / (2 * math.pi) + 0.5
         # Of two faces in one plane, such as a box against a wall, the taller hides more.
         closer = distance < depth - 1e-7 or (distance < depth + 1e-7 and shapes[index, HEIGHT] > tallest)
-        if beyond + 1e-7 < distance < _FAR and closer:
+        if beyond + 1e-7 < distance < FAR and closer:
             hit, depth, across, leaving = index, distance, max(along, 0.0), behind
             tallest = shapes[index, HEIGHT]
     return hit, depth, across, leaving
@@ -260,10 +155,11 @@ def _paint(
     lower: float,
     top: float,
     base: float,
+    light: float,
 ) -> None:
     """Add a picture's column, stretched from `top` to `base`, to the pixels from `upper` to `lower`."""
     if rows == 1:
-        for edge, sign in ((upper, 1.0), (lower, -1.0)):
+        for edge, sign in ((upper, light), (lower, -light)):
             row = int(edge)
             below = np.float32(sign * (edge - row))
             for channel in range(3):
@@ -275,9 +171,53 @@ def _paint(
         start, end = max(upper, row), min(lower, row + 1.0)
         highest = min(int((start - top) * stretch), rows - 1)
         lowest = min(max(int((end - top) * stretch - 0.5), highest), rows - 1)
-        weight = np.float32((end - start) / (lowest - highest + 1))
+        weight = np.float32(light * (end - start) / (lowest - highest + 1))
         for channel in range(3):
             above = texels[first + highest - 1, channel] if highest else np.float32(0)
             value = weight * (texels[first + lowest, channel] - above)
             changes[row, column + channel] += value
             changes[row + 1, column + channel] -= value
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def _light_on(
+    shape: np.ndarray, ground: Ground, x: float, y: float, ray_x: float, ray_y: float, depth: float
+) -> float:
+    """On an upright face, as a share of that on the floor."""
+    if ground.shade == 1:
+        return 1.0
+    normal_x, normal_y = shape[DY], -shape[DX]
+    if shape[RADIUS]:
+        normal_x, normal_y = x + depth * ray_x - shape[X], y + depth * ray_y - shape[Y]
+    facing = -math.copysign(math.hypot(normal_x, normal_y), normal_x * ray_x + normal_y * ray_y)
+    sunlit = (normal_x * ground.sun[0] + normal_y * ground.sun[1]) / facing
+    return ground.shade + (1 - ground.shade) * min(max(sunlit, 0.0), 1.5)
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def _paint_floor(
+    changes: np.ndarray,
+    column: int,
+    texels: np.ndarray,
+    ground: Ground,
+    sight: tuple,
+    upper: float,
+    lower: float,
+) -> None:
+    picture = ground.picture
+    if not len(picture):
+        _paint(changes, column, texels, _FLOOR, 1, upper, lower, 0.0, 1.0, 1.0)
+        return
+    x, y, along_x, along_y, horizon = sight
+    x, y, samples = x - ground.origin[0], y - ground.origin[1], max(1, _FLOOR_ROWS // (len(changes) - 2))
+    for row in range(int(upper), math.ceil(lower)):
+        start = max(upper, row)
+        share, red, green, blue = (min(lower, row + 1.0) - start) / samples, 0, 0, 0
+        for sample in range(samples):
+            out = 1 / (start + (sample + 0.5) * share - horizon + 1e-6)
+            i = int(min(max((y + along_y * out) * ground.per_metre, 0.0), picture.shape[0] - 1))
+            j = int(min(max((x + along_x * out) * ground.per_metre, 0.0), picture.shape[1] - 1))
+            red, green, blue = red + picture[i, j, 0], green + picture[i, j, 1], blue + picture[i, j, 2]
+        for channel, total in ((0, red), (1, green), (2, blue)):
+            changes[row, column + channel] += share * total
+            changes[row + 1, column + channel] -= share * total

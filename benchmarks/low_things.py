@@ -1,0 +1,64 @@
+"""The default recipe with and without its floor network, among low things and on floors that only look so.
+
+Usage: python benchmarks/low_things.py MAPS FOLDER SUITE... As for homes.py, whose runs it shares. MAPS also
+holds obstacle_low_boxes.yaml and flat_shoe_box.yaml. Each place was explored bare.
+"""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from homes import measure_all, trained, world_named
+from low_worlds import with_floors, with_things
+
+from srl_nav.errors import SimulatorError
+from srl_nav.evaluation.trial import Trial
+from srl_nav.params.loading import override
+from srl_nav.recipes import recipe_for
+from srl_nav.sim.world import World, load_world
+from srl_nav.storage.model import Model
+
+GENERATED = tuple(f"home_{seed}" for seed in range(10))
+SUITES = {
+    "low_things": (*GENERATED, "obstacle_low_boxes", "flat_shoe_box"),
+    "floors": GENERATED,
+    "gazebo_low_things": GENERATED[:6],
+    "gazebo_floors": GENERATED[:6],
+}
+TRIPS = {"low_things": 40, "floors": 12, "gazebo_low_things": 10, "gazebo_floors": 10}
+LIGHTS = (0.3, 1.0, 1.5)
+
+
+def world_of(suite: str, name: str) -> World:
+    if not name.startswith("home_"):
+        return load_world(Path(sys.argv[1], f"{name}.yaml"), 0.24)
+    rng = np.random.default_rng([int(name[5:]), 18, suite.endswith("floors")])
+    world = with_floors(world_named(name), rng)
+    return world if suite.endswith("floors") else with_things(world, rng)
+
+
+def trips(suite: str, name: str, eyes: str, light: float) -> list[Trial]:
+    model = trained("default", name if name.startswith("home_") else name.split("_")[0]).load_model()
+    params = override(model.params, {"navigation.low_things": eyes == "camera", "sim.light": light})
+    recipe, sim, trials = recipe_for(params), "gazebo" if suite.startswith("gazebo") else "builtin", []
+    agent, seed = recipe.agent(Model(params, model.arrays)), round(10 * light)
+    with suppress(SimulatorError):
+        trials.extend(recipe.trials(agent, world_of(suite, name), TRIPS[suite], seed, sim=sim))
+    return trials
+
+
+def measure(suite: str, name: str, eyes: str) -> dict[str, Any]:
+    """A trip that a hang of Gazebo cost is missing."""
+    return {
+        f"light {light}": [
+            [str(each.outcome), len(each.states), len(each.low_things)]
+            for each in trips(suite, name, eyes, light)
+        ]
+        for light in (LIGHTS if suite == "floors" else (1.0,))
+    }
+
+
+if __name__ == "__main__":
+    measure_all(SUITES, measure, ["camera"] if "gazebo" in sys.argv[3] else ["camera", "lidar"])

@@ -1,0 +1,1 @@
+"""What the camera sees on the floor, below the lidar."""

@@ -1,0 +1,162 @@
+"""Watches the floor ahead of a driving robot. It keeps a frame of its own, so it works with no map."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from srl_nav.floor.calibration import Calibration
+from srl_nav.floor.inputs import Lens, Mount, lidar_nearness, network_inputs, slopes_of
+from srl_nav.floor.memory import BEAMS, LowThings, sighting_of
+from srl_nav.floor.network import FloorNetwork
+from srl_nav.geometry.poses import are_near, between, compose, from_frame, to_frame
+from srl_nav.params.schema import RobotParams
+from srl_nav.planning.costmap import NO_POINTS
+from srl_nav.planning.path import Path
+from srl_nav.sensing.image import FLOOR_SHAPE, is_dark
+from srl_nav.sensing.observation import PLACEHOLDER, FloorView, Observation
+
+NO_CAMERA = "the camera is dark, frozen, missing or too coarse, so it drives by lidar and sees no low things"
+_SILENCE, _AT_REST_EVERY = 1.0, 0.5  # s
+_BASELINE, _SAME_WAY = (0.04, 0.13, 0.3), 0.45  # least, wanted and most m to an earlier view; rad
+_MARGIN = 0.02  # m by which a thing may be nearer than it seems
+_HIDDEN_DEPTH = 0.45  # m that a thing may reach beyond what has been seen of it
+_LOOK_EVERY = 0.1  # m
+_FRONT = np.column_stack([np.cos(np.linspace(-1.6, 1.6, 17)), np.sin(np.linspace(-1.6, 1.6, 17))])
+
+
+class NoWatch:
+    """For a robot that drives by lidar alone. Points are in the robot's frame."""
+
+    things, trouble = NO_POINTS, ""
+
+    def see(self, observation: Observation, pose: np.ndarray | None, moving: np.ndarray) -> None:
+        """`pose` is on the map, if that is sure. `moving` are the lidar's echoes from whatever moves."""
+
+    def obstacles(self) -> np.ndarray:
+        """The things nearby, with a margin."""
+        return NO_POINTS
+
+    def turn_to_look(self, path: Path, pose: np.ndarray) -> float:
+        """The turn that it needs before the robot follows this path; mostly 0."""
+        return 0.0
+
+    def warm_up(self) -> None:
+        """On a watch that is then thrown away."""
+
+
+class FloorWatch(NoWatch):
+    def __init__(self, robot: RobotParams, network: FloorNetwork, mount: Mount | None = None) -> None:
+        self._robot, self._network, self.calibration = robot, network, Calibration(robot, mount)
+        self._memory = LowThings(math.tan(robot.camera_fov / 2))
+        self._views: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=12)  # with the camera's poses
+        self._pose, self._odom = np.zeros(3), np.full(3, np.nan)
+        self._sure: tuple[np.ndarray, np.ndarray, float] | None = None  # last on the map, in its frame, when
+        self._was_sure, self._shown_at, self._judged_at = False, -math.inf, -math.inf
+        self._now = self._stamp = 0.0
+        self._look: float | None = None  # the heading that it turns to
+        self._looked_from = np.full(2, np.inf)
+
+    def see(self, observation: Observation, pose: np.ndarray | None, moving: np.ndarray) -> None:
+        now = self._now = self._now + min(max(observation.stamp - self._stamp, 0.0), _SILENCE)
+        self._stamp = observation.stamp
+        self._follow(observation.odom, pose, now)
+        view = observation.floor
+        if view and not is_dark(view.pixels) and observation.rays is not None:
+            self._shown_at = now
+            self._judge(view.pixels, between(observation.odom, view.odom), observation.rays, moving, now)
+        self.trouble = NO_CAMERA if now - self._shown_at > _SILENCE else ""
+        if len(self.things):  # the floor that it crosses is floor
+            self._memory.clear_around(self._pose, self._robot.body_width / 2)
+        points = self._memory.points
+        self.things = to_frame(self._pose, points) if len(points) else NO_POINTS
+
+    def obstacles(self) -> np.ndarray:
+        if not len(self.things):
+            return NO_POINTS
+        lengths = np.hypot(*self.things.T)
+        return (self.things * (1 - _MARGIN / (lengths[:, None] + _MARGIN)))[lengths < 1.3]
+
+    def turn_to_look(self, path: Path, pose: np.ndarray) -> float:
+        """The far side of a thing is hidden, and out of view by the time that the robot rounds it."""
+        if self._look is None and len(self.things) and not self.trouble:
+            self._look = self._heading_to_look(to_frame(pose, path.points[:8]))
+        turn = 0.0 if self._look is None else math.remainder(self._look - self._pose[2], math.tau)
+        if abs(turn) < 0.12:
+            self._look = None
+            return 0.0
+        return turn
+
+    def warm_up(self) -> None:
+        view = FloorView(np.full(FLOOR_SHAPE, 100, np.uint8), PLACEHOLDER.odom)
+        self.see(PLACEHOLDER.with_rays(self._robot)._replace(floor=view), None, NO_POINTS)
+        self._memory.unseen(np.zeros((1, 2)))
+
+    def _follow(self, odom: np.ndarray, pose: np.ndarray | None, now: float) -> None:
+        """By the map, which does not drift, and by odometry while that is not sure."""
+        motion, self._odom = np.nan_to_num(between(self._odom, odom)), odom
+        self._pose = compose(self._pose, motion)
+        if pose is not None and self._sure:
+            by_map = compose(self._sure[1], between(self._sure[0], pose))
+            if not are_near(by_map, self._pose):  # it has been carried
+                self._memory.forget_before(self._sure[2])
+                self._views.clear()
+            elif self._was_sure:
+                self._pose = by_map
+        self._was_sure, self._sure = pose is not None, self._sure if pose is None else (pose, self._pose, now)
+
+    def _judge(
+        self, pixels: np.ndarray, taken_from: np.ndarray, rays: np.ndarray, moving: np.ndarray, now: float
+    ) -> None:
+        robot, camera = self._robot, compose(taken_from, self._robot.camera)
+        here = compose(self._pose, camera)
+        change = np.abs(between(self._views[-1][1], here)) if self._views else np.ones(3)
+        novelty = min(float(change @ (25, 25, 6)), 1.0)
+        if novelty < 0.4 and now - self._judged_at < _AT_REST_EVERY:
+            return
+        nearness, self._judged_at = lidar_nearness(rays, robot, camera), now
+        if novelty >= 0.4:
+            self.calibration.see(pixels, nearness)
+        lens, (earlier, motion) = Lens.of(robot, self.calibration.mount), self._earlier(pixels, here)
+        sighting = sighting_of(
+            self._network.chances(network_inputs(pixels, earlier, motion, nearness, lens)), nearness
+        )
+        if len(moving) and sighting.evidence.any():  # a foot is ahead of the leg that the lidar sees
+            feet = from_frame(
+                camera, sighting.foot[:, None] * np.column_stack([np.ones(BEAMS), slopes_of(robot, BEAMS)])
+            )
+            sighting.evidence[_nearest(feet, moving) < 0.3] = 0.0
+        self._memory.see(here, sighting, max(novelty, 0.4), now)
+        if novelty >= 0.4:
+            self._views.append((pixels, here))
+
+    def _earlier(self, pixels: np.ndarray, camera: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The view that best shows how the floor moves, and the motion since; this one, if none does."""
+        found, (least, wanted, most) = (pixels, np.zeros(3)), _BASELINE
+        for view, pose in reversed(self._views):
+            motion = between(pose, camera)
+            if least < motion[0] < most and abs(motion[2]) < _SAME_WAY:
+                found = view, motion
+                if motion[0] > wanted:
+                    break
+        return found
+
+    def _heading_to_look(self, path: np.ndarray) -> float | None:
+        radius, ahead = (
+            self._robot.radius + _MARGIN,
+            path[: 1 + np.argmax(np.append(np.hypot(*path.T) > 0.18, True))][-1],
+        )
+        if math.dist(self._looked_from, self._pose[:2]) < _LOOK_EVERY or math.hypot(*ahead) < 0.03:
+            return None
+        swept = from_frame((*ahead, math.atan2(ahead[1], ahead[0])), radius * _FRONT)
+        swept = swept[(_nearest(swept, self.things) < _HIDDEN_DEPTH) & (np.hypot(*swept.T) > radius)]
+        bearings = np.arctan2(*swept[self._memory.unseen(from_frame(self._pose, swept))].T[::-1])
+        beside = bearings[np.abs(bearings - self._robot.camera_yaw) > 0.3]
+        if not len(beside):
+            return None
+        self._looked_from, furthest = self._pose[:2], beside[np.abs(beside).argmax()] - self._robot.camera_yaw
+        return float(self._pose[2] + furthest - math.copysign(0.1, furthest))
+
+
+def _nearest(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(points[:, None] - others, axis=2).min(axis=1)
