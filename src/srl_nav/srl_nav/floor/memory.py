@@ -12,9 +12,9 @@ BEAMS = COLUMNS // 2
 SIGHT = 1.3  # m; further off, a row is over 15 cm of floor
 _NEAREST, _CLEARS_FROM, _CONTACT = 0.27, 0.2, 0.15  # m; of a foot in view, of a 3 cm thing, and of a 5 cm one
 _X, _Y, _SCORE, _SEEN_AT = range(4)  # a mark's columns
-_COUNTS, _TOP_SCORE, _MISS = 3.0, 9.0, 2.0
+_GLIMPSED, _COUNTS, _TOP_SCORE, _MISS = 1.0, 3.0, 9.0, 2.0
 _APART = 0.025  # m between marks
-_LOOKS = 200
+_LOOKS, _RINGS, _SPOKES = 150, 6, 33
 
 
 class Sighting(NamedTuple):
@@ -36,6 +36,7 @@ def sighting_of(chances: np.ndarray, nearness: np.ndarray) -> Sighting:
         near = slice(max(peak - 1, 0), peak + 2)
         chance = min(own[near].sum(), 0.999)
         foot[beam] = SPREAD / max((own[near] * rows[near]).sum() / (own[near].sum() + 1e-9), 1e-3)
+        foot[beam] = _CLEARS_FROM if foot[beam] < _NEAREST else foot[beam]  # it is below the view
         if chance > 0.3 and foot[beam] < min(SIGHT, surface - 0.04):
             evidence[beam] = min(math.log(chance / (1 - chance)) + 0.9, 3.5) * min(1.0, 0.7 / foot[beam]) ** 2
         row, total = ROWS // 2 - 1, own[-1]
@@ -52,17 +53,27 @@ class LowThings:
         self._half_view, self._marks = half_view, np.zeros((0, 4))
         self._looks, self._count = np.zeros((_LOOKS, 3 + BEAMS)), 0
 
+    def __len__(self) -> int:
+        return len(self._marks)
+
     @property
     def points(self) -> np.ndarray:
         return self._marks[self._marks[:, _SCORE] >= _COUNTS, :2]
 
+    @property
+    def is_cluttered(self) -> bool:
+        """Whether it knows of a thing beyond doubt."""
+        return np.count_nonzero(self._marks[:, _SCORE] >= _TOP_SCORE) >= 6
+
     def see(self, camera: np.ndarray, sighting: Sighting, weight: float, now: float) -> None:
         self._marks = _updated(self._marks, camera, self._half_view, sighting, weight, now)
-        self._looks[self._count % _LOOKS], self._count = (*camera, *sighting.clear), self._count + 1
+        shown = np.where(sighting.evidence > 0, sighting.foot, np.clip(sighting.clear, 0.45, 1.0))
+        self._looks[self._count % _LOOKS], self._count = (*camera, *shown), self._count + 1
 
-    def unseen(self, points: np.ndarray) -> np.ndarray:
-        """Which of them no recent view has shown to be clear."""
-        return _unseen(points, self._looks[: self._count], self._half_view)
+    def hidden(self, pose: np.ndarray, radius: float, beyond: float, glimpses: bool = False) -> np.ndarray:
+        """Points just outside this circle that no recent view has shown, and within `beyond` of a thing."""
+        things = self._marks[self._marks[:, _SCORE] >= (_GLIMPSED if glimpses else _COUNTS), :2]
+        return _hidden(pose, radius, beyond, things, self._looks[: self._count], self._half_view)
 
     def clear_around(self, point: np.ndarray, radius: float) -> None:
         self._marks = self._marks[np.hypot(*(self._marks[:, :2] - point[:2]).T) > radius]
@@ -91,12 +102,12 @@ def _updated(
         mark = marks[row]
         beam, depth = _in_view(camera, half_view, mark[_X], mark[_Y])
         in_view[row], doubt = beam >= 0, 0.02 + 0.09 * depth**2
-        if beam < 0 or not _CLEARS_FROM < depth < SIGHT:
+        if beam < 0 or depth > SIGHT:
             continue
-        if evidence[beam] and depth > _NEAREST and abs(foot[beam] - depth) < doubt:
+        if evidence[beam] and abs(foot[beam] - depth) < doubt:
             mark[_SCORE], mark[_SEEN_AT] = min(mark[_SCORE] + weight * evidence[beam], _TOP_SCORE), now
             mark[:2] += 0.5 * weight * (foot[beam] / depth - 1) * (mark[:2] - camera[:2])
-        elif clear[max(beam - 1, 0) : beam + 2].min() > depth + doubt:
+        elif depth > _CLEARS_FROM and clear[max(beam - 1, 0) : beam + 2].min() > depth + doubt:
             mark[_SCORE] -= weight * _MISS * min(1.0, 0.7 / depth) ** 2
     cos, sin = math.cos(camera[2]), math.sin(camera[2])
     for beam in np.flatnonzero(evidence):
@@ -109,12 +120,23 @@ def _updated(
 
 
 @njit(cache=True)
-def _unseen(points: np.ndarray, looks: np.ndarray, half_view: float) -> np.ndarray:
-    unseen = np.ones(len(points), np.bool_)
-    for row in range(len(points)):
-        for look in looks:
-            beam, depth = _in_view(look, half_view, points[row, 0], points[row, 1])
-            if beam >= 0 and depth < min(look[3 + beam], 1.0):
-                unseen[row] = False
-                break
-    return unseen
+def _hidden(
+    pose: np.ndarray, radius: float, beyond: float, things: np.ndarray, looks: np.ndarray, half_view: float
+) -> np.ndarray:
+    found, count = np.empty((_RINGS * _SPOKES, 2)), 0
+    for length in radius + 0.01 + 0.05 * np.arange(_RINGS):
+        for angle in pose[2] + np.linspace(-2.0, 2.0, _SPOKES):
+            x, y, is_hidden = (
+                pose[0] + length * math.cos(angle),
+                pose[1] + length * math.sin(angle),
+                beyond == np.inf,
+            )
+            for row in range(len(things)):
+                is_hidden |= (things[row, 0] - x) ** 2 + (things[row, 1] - y) ** 2 < beyond**2
+            for row in range(len(looks) - 1 if is_hidden else -1, -1, -1):
+                beam, depth = _in_view(looks[row], half_view, x, y)
+                if beam >= 0 and depth < looks[row, 3 + beam]:
+                    is_hidden = False
+                    break
+            found[count, 0], found[count, 1], count = x, y, count + is_hidden
+    return found[:count]

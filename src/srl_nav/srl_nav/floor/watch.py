@@ -15,14 +15,15 @@ from srl_nav.planning.costmap import NO_POINTS
 from srl_nav.planning.path import Path
 from srl_nav.sensing.image import FLOOR_SHAPE, is_dark
 from srl_nav.sensing.observation import PLACEHOLDER, FloorView, Observation
+from srl_nav.sensing.rays import echoes
 
 NO_CAMERA = "the camera is dark, frozen, missing or too coarse, so it drives by lidar and sees no low things"
 _SILENCE, _AT_REST_EVERY = 1.0, 0.5  # s
 _BASELINE, _SAME_WAY = (0.04, 0.13, 0.3), 0.45  # least, wanted and most m to an earlier view; rad
 _MARGIN = 0.02  # m by which a thing may be nearer than it seems
-_HIDDEN_DEPTH = 0.45  # m that a thing may reach beyond what has been seen of it
+_HIDDEN_DEPTH = 0.35  # m that a thing may reach beyond what has been seen of it
+_LOOKS_A_SPOT = 3
 _LOOK_EVERY = 0.1  # m
-_FRONT = np.column_stack([np.cos(np.linspace(-1.6, 1.6, 17)), np.sin(np.linspace(-1.6, 1.6, 17))])
 
 
 class NoWatch:
@@ -55,7 +56,7 @@ class FloorWatch(NoWatch):
         self._was_sure, self._shown_at, self._judged_at = False, -math.inf, -math.inf
         self._now = self._stamp = 0.0
         self._look: float | None = None  # the heading that it turns to
-        self._looked_from = np.full(2, np.inf)
+        self._spot, self._looks_here, self._hidden = np.zeros(2), 0, NO_POINTS
 
     def see(self, observation: Observation, pose: np.ndarray | None, moving: np.ndarray) -> None:
         now = self._now = self._now + min(max(observation.stamp - self._stamp, 0.0), _SILENCE)
@@ -70,19 +71,25 @@ class FloorWatch(NoWatch):
             self._memory.clear_around(self._pose, self._robot.body_width / 2)
         points = self._memory.points
         self.things = to_frame(self._pose, points) if len(points) else NO_POINTS
+        if math.dist(self._spot, self._pose[:2]) > _LOOK_EVERY:
+            self._spot, self._looks_here = self._pose[:2], 0
+        self._hidden, radius = NO_POINTS, self._robot.radius + _MARGIN
+        if len(points) and not self.trouble and self._looks_here <= _LOOKS_A_SPOT:
+            self._hidden = to_frame(self._pose, self._memory.hidden(self._pose, radius, _HIDDEN_DEPTH))
 
     def obstacles(self) -> np.ndarray:
         if not len(self.things):
             return NO_POINTS
         lengths = np.hypot(*self.things.T)
-        return (self.things * (1 - _MARGIN / (lengths[:, None] + _MARGIN)))[lengths < 1.3]
+        nearer = self.things * (1 - _MARGIN / (lengths[:, None] + _MARGIN))
+        return np.concatenate([nearer[lengths < 1.3], self._hidden])
 
     def turn_to_look(self, path: Path, pose: np.ndarray) -> float:
         """The far side of a thing is hidden, and out of view by the time that the robot rounds it."""
-        if self._look is None and len(self.things) and not self.trouble:
-            self._look = self._heading_to_look(to_frame(pose, path.points[:8]))
+        if self._look is None and len(self._memory) and not self.trouble:
+            self._look = self._heading_to_look(to_frame(pose, path.points[:6]))
         turn = 0.0 if self._look is None else math.remainder(self._look - self._pose[2], math.tau)
-        if abs(turn) < 0.12:
+        if abs(turn) < 0.12 and self._judged_at == self._now:
             self._look = None
             return 0.0
         return turn
@@ -90,7 +97,7 @@ class FloorWatch(NoWatch):
     def warm_up(self) -> None:
         view = FloorView(np.full(FLOOR_SHAPE, 100, np.uint8), PLACEHOLDER.odom)
         self.see(PLACEHOLDER.with_rays(self._robot)._replace(floor=view), None, NO_POINTS)
-        self._memory.unseen(np.zeros((1, 2)))
+        self._memory.hidden(self._pose, 0.2, _HIDDEN_DEPTH)
 
     def _follow(self, odom: np.ndarray, pose: np.ndarray | None, now: float) -> None:
         """By the map, which does not drift, and by odometry while that is not sure."""
@@ -121,11 +128,12 @@ class FloorWatch(NoWatch):
         sighting = sighting_of(
             self._network.chances(network_inputs(pixels, earlier, motion, nearness, lens)), nearness
         )
-        if len(moving) and sighting.evidence.any():  # a foot is ahead of the leg that the lidar sees
+        if sighting.evidence.any():
             feet = from_frame(
                 camera, sighting.foot[:, None] * np.column_stack([np.ones(BEAMS), slopes_of(robot, BEAMS)])
             )
-            sighting.evidence[_nearest(feet, moving) < 0.3] = 0.0
+            # A walker's foot may be well ahead of the leg that the lidar sees.
+            sighting.evidence[(_nearest(feet, echoes(rays)) < 0.06) | (_nearest(feet, moving) < 0.3)] = 0.0
         self._memory.see(here, sighting, max(novelty, 0.4), now)
         if novelty >= 0.4:
             self._views.append((pixels, here))
@@ -142,21 +150,24 @@ class FloorWatch(NoWatch):
         return found
 
     def _heading_to_look(self, path: np.ndarray) -> float | None:
-        radius, ahead = (
-            self._robot.radius + _MARGIN,
-            path[: 1 + np.argmax(np.append(np.hypot(*path.T) > 0.18, True))][-1],
+        """Once it has met a thing it looks round every corner. That would slow a tidy home by 5%."""
+        radius, beyond = self._robot.radius, math.inf if self._memory.is_cluttered else _HIDDEN_DEPTH
+        unseen = to_frame(
+            self._pose, self._memory.hidden(self._pose, radius + _MARGIN, beyond, glimpses=True)
         )
-        if math.dist(self._looked_from, self._pose[:2]) < _LOOK_EVERY or math.hypot(*ahead) < 0.03:
+        swept = np.concatenate(
+            [
+                self._hidden[_nearest(self._hidden, path) < radius + 1.5 * _MARGIN],
+                unseen[_nearest(unseen, path) < radius],
+            ]
+        )
+        bearings = np.arctan2(swept[:, 1], swept[:, 0]) - self._robot.camera_yaw
+        if not len(beside := bearings[np.abs(bearings) > 0.3]) or self._looks_here >= _LOOKS_A_SPOT:
+            self._looks_here += bool(len(swept))
             return None
-        swept = from_frame((*ahead, math.atan2(ahead[1], ahead[0])), radius * _FRONT)
-        swept = swept[(_nearest(swept, self.things) < _HIDDEN_DEPTH) & (np.hypot(*swept.T) > radius)]
-        bearings = np.arctan2(*swept[self._memory.unseen(from_frame(self._pose, swept))].T[::-1])
-        beside = bearings[np.abs(bearings - self._robot.camera_yaw) > 0.3]
-        if not len(beside):
-            return None
-        self._looked_from, furthest = self._pose[:2], beside[np.abs(beside).argmax()] - self._robot.camera_yaw
-        return float(self._pose[2] + furthest - math.copysign(0.1, furthest))
+        self._looks_here += 1
+        return float(self._pose[2] + beside[np.abs(beside).argmax()])
 
 
 def _nearest(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(points[:, None] - others, axis=2).min(axis=1)
+    return np.linalg.norm(points[:, None] - others, axis=2).min(axis=1, initial=np.inf)

@@ -12,7 +12,7 @@ from srl_nav.floor.network import u_net
 from srl_nav.networks import Adam, compiled, he_normal, keras, tf, weights_of
 from srl_nav.sim.practice.floors import floor_views
 
-_BATCH, _FRESH, _POOL = 32, 8, 12_000  # views in a batch, new for each batch, and kept
+_BATCH, _FRESH, _POOL = 32, 7, 20_000  # views in a batch, new for each batch, and kept
 _LEARNING_RATE = 0.002
 _FURTHEST = 1.6  # m; of a thing beyond, nothing is asked
 
@@ -25,7 +25,7 @@ def train_floor(batches: int, seed: int, progress: Callable[[float, float], None
 
     def descend(inputs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
-            logits = tf.pad(network(tf.cast(inputs, tf.float32))[..., 0], [(0, 0), (0, 1), (0, 0)])
+            logits = tf.pad(network(inputs)[..., 0], [(0, 0), (0, 1), (0, 0)])
             loss = -tf.reduce_mean(tf.reduce_sum(targets * tf.nn.log_softmax(logits, axis=1), axis=1))
         optimiser.descend(tape, loss)
         return loss
@@ -39,10 +39,18 @@ def train_floor(batches: int, seed: int, progress: Callable[[float, float], None
             optimiser.learning_rate.assign(_LEARNING_RATE * rate)
             progress(recent, batch / batches)
         rows = pool.sample(rng, _BATCH, _POOL)
-        recent += max(0.005, 1 / (batch + 1)) * (
-            float(step(pool["inputs"][rows], pool["targets"][rows])) - recent
-        )
+        loss = float(step(*_varied(pool["inputs"][rows], pool["targets"][rows], rng)))
+        recent += max(0.002, 1 / (batch + 1)) * (loss - recent)
     return weights_of(network, "floor")
+
+
+def _varied(
+    inputs: np.ndarray, targets: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """With the colours exchanged, and perhaps mirrored."""
+    side = rng.choice([1, -1])
+    order = np.arange(CHANNELS - 3).reshape(2, 2, 2, 3)[:, ::side, :, rng.permutation(3)]
+    return inputs[:, :, ::side].take([*order.ravel(), -3, -2, -1], axis=3), targets[:, :, ::side]
 
 
 def _build(rng: np.random.Generator) -> keras.Model:

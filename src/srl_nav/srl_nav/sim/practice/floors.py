@@ -23,7 +23,7 @@ from srl_nav.sim.scene import HEIGHT, RADIUS, X, Y, build_backdrop, build_scene
 from srl_nav.sim.world_file import WorldFile
 
 _LOW = 0.13  # m
-_VIEWS = 60  # of a room
+_VIEWS = 40  # of a room
 
 
 def floor_views(rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
