@@ -1,21 +1,18 @@
 """The one place that imports TensorFlow, and the pieces that every network shares."""
 
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # several nodes may share one GPU
-# The networks are too small to gain from threads, and results then do not depend on the core count.
-os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
-os.environ.setdefault("TF_NUM_INTEROP_THREADS", "1")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # convolutions train a third faster
-os.environ["KERAS_BACKEND"] = "tensorflow"
-
 import keras
+import numpy as np
 import tensorflow as tf
+
+from srl_nav.errors import SrlNavError
+
+if keras.backend.backend() != "tensorflow":
+    raise SrlNavError(
+        f"fitting needs KERAS_BACKEND=tensorflow, and this process has {keras.backend.backend()}"
+    )
 
 
 def layer_seed(rng: np.random.Generator) -> int:
@@ -38,36 +35,20 @@ def model_of(inputs: list[keras.KerasTensor], output: keras.KerasTensor) -> kera
 
 
 class Adam:
-    """TensorFlow's fused Adam kernel. Keras's takes a dozen operations a weight, a fifth of a Q update."""
+    """Keras's, for the weights of these layers."""
 
-    _DECAYS = (0.9, 0.999)
-
-    def __init__(self, network: keras.Model, learning_rate: float) -> None:
-        self._weights = [weight.value for weight in network.trainable_weights]
-        self.learning_rate = tf.Variable(learning_rate)
-        self._powers = tf.Variable([1.0, 1.0])
-        self._means, self._squares = ([tf.Variable(tf.zeros_like(w)) for w in self._weights] for _ in "mv")
-        self.variables = [self._powers, *self._means, *self._squares]
+    def __init__(self, layers: Sequence[keras.Layer], learning_rate: float) -> None:
+        self._weights = list(
+            {id(each): each for layer in layers for each in layer.trainable_weights}.values()
+        )
+        self._adam = keras.optimizers.Adam(learning_rate)
+        self._adam.build(self._weights)
+        self.learning_rate, (steps, _, *moments) = self._adam.learning_rate, self._adam.variables
+        self.variables = [steps, *moments[::2], *moments[1::2]]  # in the order of a checkpoint
 
     def descend(self, tape: tf.GradientTape, loss: tf.Tensor) -> None:
-        gradients = tape.gradient(loss, self._weights, unconnected_gradients="zero")
-        first, second = tf.unstack(self._powers.assign(self._powers * self._DECAYS))
-        shared = {"beta1": self._DECAYS[0], "beta2": self._DECAYS[1], "epsilon": 1e-7}
-        shared |= {"beta1_power": first, "beta2_power": second, "lr": self.learning_rate.read_value()}
-        for weight, mean, square, gradient in zip(
-            self._weights, self._means, self._squares, gradients, strict=True
-        ):
-            tf.raw_ops.ResourceApplyAdam(
-                var=weight.handle,
-                m=mean.handle,
-                v=square.handle,
-                grad=tf.convert_to_tensor(gradient),
-                **shared,
-            )
-
-    def reset(self) -> None:
-        for variable in self.variables:
-            variable.assign(tf.ones_like(variable) if variable is self._powers else tf.zeros_like(variable))
+        gradients = tape.gradient(loss, [each.value for each in self._weights], unconnected_gradients="zero")
+        self._adam.apply([tf.convert_to_tensor(each) for each in gradients])
 
 
 def squared_weights(network: keras.Model) -> tf.Tensor:
@@ -88,8 +69,7 @@ def compiled(function: Callable[..., tf.Tensor]) -> Callable[..., np.ndarray]:
         if graph is None:
             specs = [tf.TensorSpec((None, *array.shape[1:]), array.dtype) for array in arrays]
             graph = tf.function(function, autograph=False).get_concrete_function(*specs)
-        # The public call spends longer on checking its arguments than these networks take to run.
-        return graph._call_flat([tf.constant(array) for array in arrays], graph.captured_inputs).numpy()
+        return graph(*map(tf.constant, arrays)).numpy()
 
     return call
 

@@ -4,7 +4,10 @@ from typer.testing import CliRunner
 
 from srl_nav.cli.app import app
 from srl_nav.params.loading import load_params
+from srl_nav.process import configure_process
 from srl_nav.sim.world import load_world
+
+configure_process()
 
 
 @pytest.fixture(scope="session")

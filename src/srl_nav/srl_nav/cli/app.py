@@ -25,6 +25,7 @@ from srl_nav.cli import (
     world,
 )
 from srl_nav.errors import SrlNavError
+from srl_nav.process import configure_process
 
 app = typer.Typer(
     help="Teach a TurtleBot3 to navigate from its camera and lidar.",
@@ -53,6 +54,7 @@ app.add_typer(places.app, name="places")
 
 
 def main() -> None:
+    configure_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # save the run, as for Ctrl-C
     try:
         app()

@@ -1,7 +1,6 @@
 """`srl-nav bench`."""
 
 import multiprocessing
-import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
@@ -18,10 +17,6 @@ def bench(
 ) -> None:
     """Measure our speed beside ir-sim's and Stable-Baselines3's, on the same cores."""
     from srl_nav.experiments.speed import ours, peers
-
-    os.environ.setdefault(
-        "TF_CPP_MIN_LOG_LEVEL", "3"
-    )  # Stable-Baselines3 loads TensorFlow too, for TensorBoard
 
     has_irsim, has_sb3 = find_spec("irsim"), find_spec("stable_baselines3")
     if not (has_irsim and has_sb3):

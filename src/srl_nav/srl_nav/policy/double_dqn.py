@@ -33,7 +33,7 @@ class DoubleDqn:
 
     def __init__(self, network: keras.Model, target: keras.Model, learning_rate: float, l2: float) -> None:
         self._network, self._target, self._l2 = network, target, l2
-        self.optimiser = Adam(network, learning_rate)
+        self.optimiser = Adam([network], learning_rate)
         self.variables = [*network.variables, *target.variables, *self.optimiser.variables]
         self._steps = cache(lambda batches: compiled(partial(self._descend_in_turn, batches)))
         self.copy_to_target()

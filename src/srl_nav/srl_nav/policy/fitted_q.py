@@ -31,7 +31,11 @@ def fit_q(
         start = keras.initializers.GlorotUniform(layer_seed(rng))
         output = keras.layers.Dense(size, activation, kernel_initializer=start)(output)
     network = keras.Model(inputs, output)
-    optimiser, run, commands = Adam(network, _LEARNING_RATE), inference(network), commands.astype(np.float32)
+    optimiser, run, commands = (
+        Adam([network], _LEARNING_RATE),
+        inference(network),
+        commands.astype(np.float32),
+    )
 
     def normalised(rows: np.ndarray) -> np.ndarray:
         return ((rows - mean) / scale).astype(np.float32)

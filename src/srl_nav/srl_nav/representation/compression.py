@@ -40,7 +40,7 @@ class AutoencoderFitter:
         target = flattened(inputs[0], inputs[1], params)
         redrawn = dense(target.shape[1], rng)(dense(128, rng, "relu")(encoder.network.output))
         self._errors = keras.Model(inputs, redrawn - target)
-        self._optimiser = Adam(self._errors, params.learning_rate)
+        self._optimiser = Adam([self._errors], params.learning_rate)
         self._step = compiled(self._descend)
         self.variables = [*self._errors.variables, *self._optimiser.variables]
 

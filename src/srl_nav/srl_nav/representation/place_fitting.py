@@ -92,16 +92,14 @@ def _varied(
 
 class _Network:
     def __init__(self, patches: int, rng: np.random.Generator) -> None:
-        strip, patch = keras.Input((FEATURES,)), keras.Input((), dtype="int64")
-        state = strip
+        state = strip = keras.Input((FEATURES,))
         for number in range(2):
             state = dense(_HIDDEN, rng, "relu", f"hidden{number}")(state)
         self._encoder = keras.Model(strip, dense(_STATE_SIZE, rng, name="out")(state))
         start = keras.initializers.RandomNormal(stddev=0.01, seed=layer_seed(rng))
         self._table = keras.layers.Embedding(patches, _STATE_SIZE, embeddings_initializer=start)
-        self.optimiser = Adam(
-            keras.Model([strip, patch], [self._encoder.output, self._table(patch)]), _LEARNING_RATE
-        )
+        self._table.build()
+        self.optimiser = Adam([self._encoder, self._table], _LEARNING_RATE)
         self.step = compiled(self._descend)
 
     def arrays(self) -> dict[str, np.ndarray]:

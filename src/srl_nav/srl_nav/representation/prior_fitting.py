@@ -22,7 +22,7 @@ class PriorFitter:
         self._extras = [load_plugin("priors", name, "representation.extra_priors") for name in extras]
         self._weights = {name: getattr(params, f"{name}_weight") for name in PRIORS}
         self._weights |= {f"extra_{name}": params.extra_weight for name in extras}
-        self._optimiser = Adam(self._network, params.learning_rate)
+        self._optimiser = Adam([self._network], params.learning_rate)
         self.variables = self._optimiser.variables
         self._step = compiled(self._descend)
 

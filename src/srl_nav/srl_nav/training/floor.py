@@ -21,7 +21,7 @@ def train_floor(batches: int, seed: int, progress: Callable[[float, float], None
     """`progress` is given the recent loss and the share done."""
     rng = np.random.default_rng([seed, 18])
     network, views, pool, recent = _build(rng), floor_views(rng), Replay(_POOL), 0.0
-    optimiser = Adam(network, _LEARNING_RATE)
+    optimiser = Adam([network], _LEARNING_RATE)
 
     def descend(inputs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:

@@ -20,6 +20,7 @@ from rclpy.signals import SignalHandlerOptions
 from srl_nav_interfaces.msg import Heartbeat
 
 from srl_nav.errors import SimulatorError, SrlNavError
+from srl_nav.process import configure_process
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.parameters import NodeParameters, Settings
 
@@ -222,6 +223,7 @@ def run_node(name: str, job_class: type[Job], self_starting: bool = False) -> in
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, frame: signals.append(received))
+    configure_process()
     os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", job_class.transports)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node, executor = SrlNode(name, job_class), SingleThreadedExecutor()

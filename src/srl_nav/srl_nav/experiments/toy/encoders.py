@@ -28,7 +28,7 @@ def robotic_priors(experience: Experience, size: int, rng: np.random.Generator) 
     network = keras.Model(
         pixels, keras.layers.Dense(_STARTS * size, use_bias=False, kernel_initializer=start)(pixels)
     )
-    optimiser = Adam(network, 0.01)
+    optimiser = Adam([network], 0.01)
 
     def loss_of(states: tf.Tensor) -> tf.Tensor:
         s, ds = states[:-1], states[1:] - states[:-1]
@@ -70,7 +70,7 @@ def autoencoder(experience: Experience, size: int, rng: np.random.Generator) -> 
     centred, pixels = experience.observations - mean, keras.Input(mean.shape)
     code = dense(size, rng)(dense(64, rng, "relu")(pixels))
     errors = keras.Model(pixels, dense(len(mean), rng)(dense(64, rng, "relu")(code)) - pixels)
-    optimiser = Adam(errors, 0.002)
+    optimiser = Adam([errors], 0.002)
 
     def descend(batch: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
