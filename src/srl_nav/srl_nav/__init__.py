@@ -9,6 +9,8 @@ from srl_nav.registration import register_with_gymnasium
 from srl_nav.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    import keras
+
     from srl_nav.navigation.agent import Agent
     from srl_nav.navigation.navigator import Navigator
 
@@ -32,3 +34,11 @@ def load_navigator(run: str | os.PathLike[str] | None = None) -> Navigator:
     from srl_nav.recipes.navigators import navigator_of
 
     return navigator_of(None if run is None else load_agent(run))
+
+
+def load_network(run: str | os.PathLike[str], part: str = "encoder") -> keras.Model:
+    """Return the `encoder` or the `policy` of a run folder or a model file, as a Keras model."""
+    from srl_nav.recipes.networks import keras_network
+    from srl_nav.storage.run_folder import model_at
+
+    return keras_network(model_at(os.fspath(run)), part)

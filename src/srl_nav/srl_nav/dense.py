@@ -18,15 +18,15 @@ def layers_of(arrays: Mapping[str, np.ndarray], prefix: str) -> list[Layer]:
 
 
 def relu(layer: Layer, values: np.ndarray) -> np.ndarray:
-    return np.maximum(_affine(layer, values), 0)
+    return np.maximum(affine(layer, values), 0)
 
 
 def forward(layers: list[Layer], values: np.ndarray) -> np.ndarray:
     for layer in layers[:-1]:
         values = relu(layer, values)
-    return _affine(layers[-1], values)
+    return affine(layers[-1], values)
 
 
-def _affine(layer: Layer, values: np.ndarray) -> np.ndarray:
+def affine(layer: Layer, values: np.ndarray) -> np.ndarray:
     """One row goes past BLAS, whose threads would spin on a core between scans."""
     return (np.einsum("i,ij", values, layer[0]) if values.ndim == 1 else values @ layer[0]) + layer[1]

@@ -1,5 +1,6 @@
 """The one place that imports TensorFlow, and the pieces that every network shares."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -29,9 +30,14 @@ def dense(
     return keras.layers.Dense(size, activation, kernel_initializer=he_normal(rng), name=name)
 
 
-def model_of(inputs: list[keras.KerasTensor], output: keras.KerasTensor) -> keras.Model:
-    """Unlike a plain Keras model it may ignore an input, so callers need not know the sensors in use."""
-    return keras.Model(inputs, keras.layers.Lambda(lambda tensors: tensors[0])([output, *inputs]))
+def model_of(inputs: list[keras.KerasTensor], output: keras.KerasTensor, *more: Any) -> keras.Model:
+    """It may ignore an input, so callers need not know the sensors in use. Keras wants each one connected."""
+    ops = keras.ops
+    nothing = [
+        ops.cast(ops.reshape(each, (-1, math.prod(each.shape[1:])))[:, :0], "float32") for each in inputs
+    ]
+    output = ops.concatenate([output, *nothing], axis=1)
+    return keras.Model(inputs, [output, *more] if more else output)
 
 
 class Adam:
@@ -57,30 +63,38 @@ def squared_weights(network: keras.Model) -> tf.Tensor:
     return 2 * tf.add_n([tf.nn.l2_loss(kernel) for kernel in kernels])
 
 
-def compiled(function: Callable[..., tf.Tensor]) -> Callable[..., np.ndarray]:
-    """`function` as a graph from NumPy arrays, of any number of rows, to one array.
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function` as a graph between NumPy arrays, or tuples or dicts of them, with any number of rows.
 
     It does not use XLA, which on a CPU runs these networks slower than the plain graph does.
     """
     graph: Any = None
 
-    def call(*arrays: np.ndarray) -> np.ndarray:
+    def call(*arrays: Any) -> Any:
         nonlocal graph
         if graph is None:
-            specs = [tf.TensorSpec((None, *array.shape[1:]), array.dtype) for array in arrays]
+            specs = tf.nest.map_structure(
+                lambda each: tf.TensorSpec((None, *each.shape[1:]), each.dtype), arrays
+            )
             graph = tf.function(function, autograph=False).get_concrete_function(*specs)
-        return graph(*map(tf.constant, arrays)).numpy()
+        result = graph(*tf.nest.map_structure(tf.constant, arrays))
+        return tf.nest.map_structure(lambda each: each.numpy(), result)
 
     return call
 
 
-def inference(network: keras.Model) -> Callable[..., np.ndarray]:
+def inference(network: keras.Model) -> Callable[..., Any]:
     """Runs a network that takes a list of inputs, in chunks that bound its memory."""
     run, chunk = compiled(lambda *inputs: network(list(inputs))), 1024
 
-    def call(*arrays: np.ndarray) -> np.ndarray:
-        starts = range(0, len(arrays[0]), chunk)
-        return np.concatenate([run(*(array[start : start + chunk] for array in arrays)) for start in starts])
+    def call(*arrays: np.ndarray) -> Any:
+        parts = [
+            run(*(each[start : start + chunk] for each in arrays))
+            for start in range(0, len(arrays[0]), chunk)
+        ]
+        return (
+            parts[0] if len(parts) == 1 else tf.nest.map_structure(lambda *own: np.concatenate(own), *parts)
+        )
 
     return call
 

@@ -100,10 +100,11 @@ def _episodes(agent: Agent, world: World, params: Params, seed: int) -> Iterator
     def decide(running: list[SteppedEpisode]) -> list[Decision]:
         seen, pilot = running[0].observation, agent.new_pilot()
         pilot.go_to(*running[0].goal)
-        return [pilot.step(seen, agent.new_tracker().update(seen))]
+        return [pilot.step(seen, tracker.update(seen))]
 
     for number in range(1, _GOALS + 1):
         episode = SteppedEpisode(env, episode_seed(Purpose.EVALUATION, seed, number), {"pose": pose})
+        tracker = agent.new_tracker()
         for _ in rollout([episode], decide):
             yield _Moment(
                 number, pose := episode.pose, episode.true_goal, episode.observation.image, episode.outcome

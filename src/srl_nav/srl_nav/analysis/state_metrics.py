@@ -56,3 +56,30 @@ def probe_r2(states: np.ndarray, poses: np.ndarray, train: np.ndarray, linear: b
         probe.fit(states[train].astype(float), targets[train].astype(float))
     x, y, cos, sin = r2_score(targets[~train], probe.predict(states[~train]), multioutput="raw_values")
     return {"x": float(x), "y": float(y), "heading": float(cos + sin) / 2}
+
+
+def probes(states: np.ndarray, poses: np.ndarray, train: np.ndarray) -> dict[str, float]:
+    found = {"KNN-MSE": knn_mse(states, poses, train)}
+    for kind in ("linear", "nonlinear"):
+        found |= {
+            f"{kind} R2 {key}": r2 for key, r2 in probe_r2(states, poses, train, kind == "linear").items()
+        }
+    return found
+
+
+def first_half(episodes: np.ndarray) -> np.ndarray:
+    """The rows on which to fit a probe."""
+    train = episodes < np.median(episodes)
+    return train if train.sum() > 1 else episodes % 2 == 0
+
+
+def state_measures(states: np.ndarray, poses: np.ndarray, train: np.ndarray) -> dict[str, float]:
+    components, shares = principal_components(states)
+    found = probes(states, poses, train) | {"components": component_count(shares)}
+    # The best direction in the plane of the first two components, since the thesis rotates them by hand.
+    plane = np.column_stack([components[:, :2], np.ones(len(components))])
+    for name, truth in zip("xy", poses.T, strict=False):
+        found[f"correlation_{name}"] = correlation(
+            truth, plane @ np.linalg.lstsq(plane, truth, rcond=None)[0]
+        )
+    return found

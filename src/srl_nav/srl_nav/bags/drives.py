@@ -24,12 +24,16 @@ _KEEP_DISTANCE, _KEEP_TURN = 0.06, 0.12  # observations closer than this to the 
 
 
 def read_drive(
-    bags: Sequence[Bag], params: Params, choice: TopicChoice, say: Callable[[str], None] = print
+    bags: Sequence[Bag],
+    params: Params,
+    choice: TopicChoice,
+    say: Callable[[str], None] = print,
+    every: float = 0.0,
 ) -> Drive:
-    """The drive's robot is that of the first bag."""
+    """The drive's robot is that of the first bag. With `every`, rows are that many seconds apart."""
     topics = [find_sensors(bag, choice, "camera" in params.representation.sensors) for bag in bags]
     recordings = [Recording(bag, sensors, params.robot) for bag, sensors in zip(bags, topics, strict=True)]
-    reader = _DriveReader(say)
+    reader = _DriveReader(say, every)
     for recording in recordings:
         reader.read(recording)
     return Drive(
@@ -38,7 +42,8 @@ def read_drive(
 
 
 class _DriveReader:
-    def __init__(self, say: Callable[[str], None]) -> None:
+    def __init__(self, say: Callable[[str], None], every: float) -> None:
+        self._every = every
         self._say, self._read, self._lost = say, 0, Counter[str]()
         self.rows: list[Observation] = []
         self.stretch: list[int] = []
@@ -72,7 +77,7 @@ class _DriveReader:
             previous, read = (stamp, observation), read + (not (blind := is_blind(observation.scan)))
             if blind:  # odometry carries the drive across open space
                 stream.dropped["no echoes"] += 1
-            elif is_cut or self._has_moved(observation.odom):
+            elif is_cut or self._is_due(observation):
                 self._keep(observation, is_cut)
                 self.names += is_cut * [str(bag.path)]
                 is_cut = False
@@ -109,8 +114,10 @@ class _DriveReader:
         for note in (*stream.notes, *bag.notes):
             self._say(f"  {note}")
 
-    def _has_moved(self, odom: np.ndarray) -> bool:
-        distance, turn = _gap(self.rows[-1].odom, odom)
+    def _is_due(self, observation: Observation) -> bool:
+        if self._every:
+            return observation.stamp - self.rows[-1].stamp > 0.85 * self._every
+        distance, turn = _gap(self.rows[-1].odom, observation.odom)
         return distance >= _KEEP_DISTANCE or turn >= _KEEP_TURN
 
     def _keep(self, observation: Observation, is_cut: bool) -> None:

@@ -11,6 +11,7 @@ from srl_nav.cli import (
     doctor,
     encode,
     evaluate,
+    export,
     fit,
     go,
     maps,
@@ -41,6 +42,7 @@ app.command("collect")(collect.collect)
 app.command("fit-encoder")(fit.fit_encoder)
 app.command("fit-policy")(fit.fit_policy)
 app.command("encode")(encode.encode)
+app.command("export")(export.export)
 app.command("swap")(swap.swap)
 app.command("go")(go.go)
 app.command("bench")(bench.bench)
@@ -48,6 +50,7 @@ app.command("doctor")(doctor.doctor)
 app.command("pair")(pair.pair)
 app.command("report")(report.report)
 app.command("study")(study.study)
+app.command("compare")(study.compare)
 app.add_typer(world.app, name="world")
 app.add_typer(maps.app, name="map")
 app.add_typer(places.app, name="places")

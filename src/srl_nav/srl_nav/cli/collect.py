@@ -21,14 +21,18 @@ def collect(
     """Record a drive in a simulated world as a bag: exploring or, for `thesis`, random actions."""
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import load_params, parse_settings
+    from srl_nav.params.relevance import Use, require_file_read, require_read
     from srl_nav.recipes import recipe_for
     from srl_nav.sim.world import load_world, world_name
     from srl_nav.training import collecting
 
     require_new_file(out)
+    overrides = parse_settings(settings or []) | seeded(seed)
     resolved = load_params(
-        params, world_name(world), parse_settings(settings or []) | seeded(seed) | {"training.steps": steps}
+        params, world_name(world), overrides | {"training.steps": steps, "training.episodes": 0}
     )
+    require_read(overrides, resolved, Use.COLLECT)
+    require_file_read(params, resolved, world_name(world))
     room = load_world(world, resolved.robot.radius)
     with ProgressDisplay() as display:
         driven = collecting.collect(room, recipe_for(resolved), out, partial(display.show, "Driving"))

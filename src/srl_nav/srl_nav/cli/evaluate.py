@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from srl_nav.cli.options import WORLD_HELP, GoalOption, SetOption, SimOption, StartOption, placements
-from srl_nav.errors import InputError
 
 _FAILURES_SHOWN = 20
 
@@ -31,6 +30,7 @@ def evaluate(
     """Score a run's agent: greedy, with no guard, on episodes that training never saw."""
     from srl_nav.analysis.files import require_picture_path
     from srl_nav.params.loading import override, parse_settings
+    from srl_nav.params.relevance import Use, require_read
     from srl_nav.sim.world import load_world
     from srl_nav.storage.run_folder import Run
 
@@ -40,10 +40,9 @@ def evaluate(
         require_picture_path(animation, (".gif",))
     stored = Run.open(run)
     model = stored.load_model()
-    changes = parse_settings(settings or [])
-    if fixed := [key for key in changes if not key.startswith("sim.")]:
-        raise InputError(f"--set {fixed[0]}: the agent is trained, so only sim.* can change")
-    params = override(model.params, changes | placements(start, goal))
+    changes = parse_settings(settings or []) | placements(start, goal)
+    params = override(model.params, changes)
+    require_read(changes, params, Use.EVAL, sim.value if sim else "builtin")
     room = load_world(world or stored.world_file, params.robot.radius)
     if picture:
         room.require_not_a_texture(picture)
@@ -53,7 +52,7 @@ def evaluate(
     from srl_nav.recipes import recipe_for
 
     recipe, trials = recipe_for(params, stored.load_annotations()), []
-    agent = recipe.agent(model)
+    agent = recipe.agent(model.driving_as(params))
     with ProgressDisplay() as display:
         for trial in recipe.trials(
             agent, room, episodes, seed, sim="gazebo" if sim == "gazebo" else "builtin"

@@ -37,6 +37,8 @@ def fit_encoder(
     from srl_nav.bags.topics import TopicChoice, has_camera
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import load_params, override, parse_settings
+    from srl_nav.params.relevance import Use, require_file_read, require_read
+    from srl_nav.plugins import require_priors
     from srl_nav.recipes import recipe_for
     from srl_nav.storage.annotations import carried_by
     from srl_nav.storage.model import Model
@@ -52,6 +54,9 @@ def fit_encoder(
         | ({"representation.sensors": sensors} if sensors else {})
     )
     resolved = override(earlier.params if earlier else load_params(params or "default"), overrides)
+    require_read(overrides, resolved, Use.FIT_ENCODER)
+    require_file_read(params, resolved)
+    require_priors(resolved.representation.chosen_priors)
     if earlier and earlier.params.representation.method != resolved.representation.method:
         raise InputError(
             f"--like {like}: its method is {earlier.params.representation.method}, and must stay so"
@@ -61,6 +66,7 @@ def fit_encoder(
         without_camera = may_drop_camera and not all(map(has_camera, opened))
         if without_camera:
             resolved = override(resolved, {"representation.sensors": ["lidar"]})
+            require_read(overrides, resolved, Use.FIT_ENCODER)
         recipe = recipe_for(resolved)
         data = recipe.read(opened, TopicChoice(scan_topic, odom_topic, image_topic, transition_topic))
     if without_camera:
@@ -99,6 +105,7 @@ def fit_policy(
     from srl_nav.bags.topics import TopicChoice
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import override, parse_settings
+    from srl_nav.params.relevance import Use, require_read
     from srl_nav.recipes import recipe_for
     from srl_nav.storage.annotations import carried_by
     from srl_nav.storage.atomic import require_writable
@@ -107,9 +114,8 @@ def fit_policy(
     require_unused(out)
     require_writable(out)
     source = model_at(encoder)
-    resolved = override(source.params, parse_settings(settings or []) | seeded(seed))
-    if resolved.representation != source.params.representation:
-        raise InputError("--set: the encoder is already fitted, so representation.* cannot change")
+    resolved = override(source.params, overrides := parse_settings(settings or []) | seeded(seed))
+    require_read(overrides, resolved, Use.FIT_POLICY)
     with open_bags(bags) as opened:
         recipe = recipe_for(resolved)
         data = recipe.read(opened, TopicChoice(scan_topic, odom_topic, image_topic, transition_topic))

@@ -111,6 +111,8 @@ def train(
         _report_exploring(run)
     for check in run.read_table("checks")[-1:]:
         print(f"Last check: {float(check['success']):.0%} success in {check['episodes']} episodes")
+    if kept := run.manifest.get("kept_check"):
+        print("Kept the best checked model: {success:.0%} success, after episode {episode:,}".format(**kept))
     print(f"Saved {out} after {run.manifest['steps']:,} robot steps")
 
 

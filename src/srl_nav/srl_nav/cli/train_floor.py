@@ -11,10 +11,10 @@ from srl_nav.cli.options import SeedOption
 
 def train_floor(
     out: Annotated[Path, typer.Option(help="A new file, like the library's data/policy/floor.npz.")],
-    batches: Annotated[int, typer.Option(min=1)] = 40_000,
+    batches: Annotated[int, typer.Option(min=1)] = 80_000,
     seed: SeedOption = None,
 ) -> None:
-    """Train the network that sees low things, in generated rooms. It takes half an hour on one core."""
+    """Train the network that sees low things, in generated rooms. It takes under an hour on one core."""
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.storage.atomic import write_arrays
 

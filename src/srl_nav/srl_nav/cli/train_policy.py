@@ -24,6 +24,7 @@ def train_policy(
     """Train the network that drives, in generated scenes. It takes under an hour on two cores."""
     from srl_nav.cli.progress import ProgressDisplay
     from srl_nav.params.loading import load_params, parse_settings
+    from srl_nav.params.relevance import Use, require_read
     from srl_nav.storage.model import Model
 
     require_new_file(out)
@@ -32,6 +33,7 @@ def train_policy(
     if other := next((build.recipe for build in builds if build.recipe != "default"), None):
         raise InputError(f"--params: only the default recipe drives with this network, and {other} does not")
 
+    require_read(changes, builds[0], Use.PRACTICE)
     from srl_nav.training.driving import train_driving
 
     with ProgressDisplay() as display:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,14 +12,12 @@ from srl_nav.evaluation.trial import Trial
 from srl_nav.geometry.poses import between, from_frame, to_frame
 from srl_nav.navigation.map_agent import MapAgent
 from srl_nav.navigation.navigator import Navigator
+from srl_nav.navigation.state_agent import StateAgent
 from srl_nav.params.schema import Params, Placement
 from srl_nav.safety.guard import STOP
 from srl_nav.sim.env import NavigationEnv, SimulatorName, start_robot
 from srl_nav.sim.world import World
 from srl_nav.task.decision import Decision, Status
-
-if TYPE_CHECKING:
-    from srl_nav.navigation.state_agent import StateAgent
 
 _SIDE_BY_SIDE = 50
 
@@ -86,7 +83,7 @@ def score_trip(navigator: Navigator, trip: Trip) -> Trial:
 
 
 def run_episodes(
-    agent: "StateAgent", world: World, params: Params, seeds: Sequence[int], sim: SimulatorName
+    agent: StateAgent, world: World, params: Params, seeds: Sequence[int], sim: SimulatorName
 ) -> Iterator[Trial]:
     """By the Gymnasium environment's rules, many side by side because the networks are cheaper in batches."""
     envs = [
@@ -96,7 +93,9 @@ def run_episodes(
     trials: dict[SteppedEpisode, Trial] = {}
 
     def decide(running: list[SteppedEpisode]) -> list[Decision]:
-        estimates = agent.estimates([episode.observation for episode in running])
+        estimates = agent.estimates(
+            [each.observation for each in running], [trackers[each] for each in running]
+        )
         for episode, estimate in zip(running, estimates, strict=True):
             trials[episode].states.append(estimate.state)
             trials[episode].reason = estimate.trouble
@@ -106,6 +105,7 @@ def run_episodes(
         for first in range(0, len(seeds), len(envs)):
             episodes = [SteppedEpisode(env, seed) for env, seed in zip(envs, seeds[first:], strict=False)]
             trials = {episode: Trial(episode.true_goal, [episode.pose]) for episode in episodes}
+            trackers = {episode: agent.new_tracker() for episode in episodes}
             for episode, _, _ in rollout(episodes, decide):
                 trial = trials[episode]
                 trial.poses.append(episode.pose)

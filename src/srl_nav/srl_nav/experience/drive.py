@@ -66,6 +66,6 @@ def as_kept(observation: Observation, row: int) -> Observation:
     return observation if row < _FLOOR_ROWS else observation._replace(floor=None)
 
 
-def held_out_rows(count: int) -> np.ndarray:
+def held_out_rows(count: int, longest: int = 25) -> np.ndarray:
     """Every tenth stretch of the drive; single rows would be judged beside their trained neighbours."""
-    return (np.arange(count) // min(25, count // 20)) % 10 == 9
+    return (np.arange(count) // min(longest, count // 20)) % 10 == 9

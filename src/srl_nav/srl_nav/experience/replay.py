@@ -30,6 +30,10 @@ class Replay:
         self.added += count
         return places
 
+    def set_columns(self, columns: Mapping[str, np.ndarray]) -> None:
+        """Of a full replay."""
+        self._columns |= columns
+
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: values[: len(self)] for name, values in self._columns.items()} | {
             "added": np.array(self.added)

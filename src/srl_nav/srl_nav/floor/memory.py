@@ -11,7 +11,8 @@ from srl_nav.floor.inputs import COLUMNS, HORIZON, ROWS, SPREAD
 BEAMS = COLUMNS // 2
 SIGHT = 1.3  # m; further off, a row is over 15 cm of floor
 _NEAREST, _CLEARS_FROM, _CONTACT = 0.27, 0.2, 0.15  # m; of a foot in view, of a 3 cm thing, and of a 5 cm one
-_X, _Y, _SCORE, _SEEN_AT = range(4)  # a mark's columns
+_X, _Y, _SCORE, _SEEN_AT, _CLOSE_SCORE = range(5)  # a mark's columns
+_CLOSE = 0.45  # m; from further off, the edge of a rug can pass for a thing
 _GLIMPSED, _COUNTS, _TOP_SCORE, _MISS = 1.0, 3.0, 9.0, 2.0
 _APART = 0.025  # m between marks
 _LOOKS, _RINGS, _SPOKES = 150, 6, 33
@@ -50,7 +51,7 @@ class LowThings:
     """`half_view` is the tangent of half the camera's angle."""
 
     def __init__(self, half_view: float) -> None:
-        self._half_view, self._marks = half_view, np.zeros((0, 4))
+        self._half_view, self._marks = half_view, np.zeros((0, 5))
         self._looks, self._count = np.zeros((_LOOKS, 3 + BEAMS)), 0
 
     def __len__(self) -> int:
@@ -59,6 +60,11 @@ class LowThings:
     @property
     def points(self) -> np.ndarray:
         return self._marks[self._marks[:, _SCORE] >= _COUNTS, :2]
+
+    @property
+    def certain(self) -> np.ndarray:
+        """Those of `points` that have been seen from close by."""
+        return self._marks[self._marks[:, [_SCORE, _CLOSE_SCORE]].min(axis=1) >= _COUNTS, :2]
 
     @property
     def is_cluttered(self) -> bool:
@@ -96,7 +102,7 @@ def _in_view(camera: np.ndarray, half_view: float, x: float, y: float) -> tuple[
 def _updated(
     marks: np.ndarray, camera: np.ndarray, half_view: float, sighting: Sighting, weight: float, now: float
 ) -> np.ndarray:
-    count, marks = len(marks), np.concatenate((marks, np.zeros((BEAMS, 4))))
+    count, marks = len(marks), np.concatenate((marks, np.zeros((BEAMS, 5))))
     (foot, evidence, clear), in_view = sighting, np.zeros(len(marks), np.bool_)
     for row in range(count):
         mark = marks[row]
@@ -106,6 +112,7 @@ def _updated(
             continue
         if evidence[beam] and abs(foot[beam] - depth) < doubt:
             mark[_SCORE], mark[_SEEN_AT] = min(mark[_SCORE] + weight * evidence[beam], _TOP_SCORE), now
+            mark[_CLOSE_SCORE] += weight * evidence[beam] * (depth < _CLOSE)
             mark[:2] += 0.5 * weight * (foot[beam] / depth - 1) * (mark[:2] - camera[:2])
         elif depth > _CLEARS_FROM and clear[max(beam - 1, 0) : beam + 2].min() > depth + doubt:
             mark[_SCORE] -= weight * _MISS * min(1.0, 0.7 / depth) ** 2

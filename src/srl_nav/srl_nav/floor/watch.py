@@ -29,7 +29,7 @@ _LOOK_EVERY = 0.1  # m
 class NoWatch:
     """For a robot that drives by lidar alone. Points are in the robot's frame."""
 
-    things, trouble = NO_POINTS, ""
+    things, certain, trouble = NO_POINTS, NO_POINTS, ""
 
     def see(self, observation: Observation, pose: np.ndarray | None, moving: np.ndarray) -> None:
         """`pose` is on the map, if that is sure. `moving` are the lidar's echoes from whatever moves."""
@@ -71,6 +71,7 @@ class FloorWatch(NoWatch):
             self._memory.clear_around(self._pose, self._robot.body_width / 2)
         points = self._memory.points
         self.things = to_frame(self._pose, points) if len(points) else NO_POINTS
+        self.certain = to_frame(self._pose, self._memory.certain) if len(points) else NO_POINTS
         if math.dist(self._spot, self._pose[:2]) > _LOOK_EVERY:
             self._spot, self._looks_here = self._pose[:2], 0
         self._hidden, radius = NO_POINTS, self._robot.radius + _MARGIN

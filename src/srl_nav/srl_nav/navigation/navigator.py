@@ -248,7 +248,9 @@ class Navigator:
     ) -> Command:
         now, present, giving_way = self._now, self._obstacles.present, self._giving_way
         if len(self.floor.things):
-            present = present.with_lasting(from_frame(pose, self.floor.things))
+            present = present.with_low_things(
+                *(from_frame(pose, each) for each in (self.floor.things, self.floor.certain))
+            )
         giving_way.see(self._around.moving, now)
         if giving_way.is_on(now):
             self._planner, self._progress, self._had_way_at = None, ProgressChecker(), None

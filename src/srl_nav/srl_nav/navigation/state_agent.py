@@ -1,5 +1,6 @@
-"""An encoder and a Q-network with no map and no memory, as in the thesis."""
+"""An encoder and a Q-network with no map, as in the thesis."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,56 +8,61 @@ import numpy as np
 from srl_nav.navigation.agent import Agent, Tracker
 from srl_nav.params.schema import Params
 from srl_nav.policy.q_policy import QPolicy
-from srl_nav.representation.encoder import Encoder, Estimate, GroundTruth
-from srl_nav.representation.thesis_encoder import ThesisEncoder
+from srl_nav.representation.encoder import Encoder, Estimate
 from srl_nav.sensing.observation import PLACEHOLDER, Observation
-from srl_nav.storage.model import Model
 from srl_nav.task.actions import NO_ACTION, action_commands
 from srl_nav.task.decision import Decision
 
 
+class StateTracker:
+    """One episode's memory, which only a recurrent encoder uses."""
+
+    def __init__(self, agent: "StateAgent") -> None:
+        self._agent, self._stepped_at, task = agent, -math.inf, agent.params.task
+        self._interval = 0.9 * task.step_interval * (task.action_mode == "timed")
+        self.memory = np.zeros(agent.encoder.memory_size, np.float32)
+
+    def update(self, observation: Observation) -> Estimate:
+        """Between steps the memory stands, as the encoder learned it a step at a time."""
+        memory, (estimate,) = self.memory, self._agent.estimates([observation], [self])
+        if 0 <= observation.stamp - self._stepped_at < self._interval:
+            self.memory = memory
+        else:
+            self._stepped_at = observation.stamp
+        return estimate
+
+
 class StateAgent(Agent):
-    def __init__(self, params: Params, rng: np.random.Generator) -> None:
-        self.params, self.has_policy = params, True
-        self.encoder: Encoder = (
-            GroundTruth() if params.sees_true_pose else ThesisEncoder(params.representation, rng)
-        )
-        self.state_size = self.encoder.state_size
-        self.policy = QPolicy(params, self.state_size, rng)
+    """With no `policy` it can only encode."""
+
+    def __init__(self, params: Params, encoder: Encoder, policy: QPolicy | None) -> None:
+        self.params, self.encoder, self.policy = params, encoder, policy
+        self.state_size, self.has_policy = encoder.state_size, policy is not None
         self._commands = action_commands(params.task)
 
-    @classmethod
-    def blank(cls, params: Params) -> "StateAgent":
-        """An agent that awaits `load`."""
-        return cls(params, np.random.default_rng(0))
-
-    def load(self, model: Model) -> "StateAgent":
-        """Take the weights of a model of the same build. With an encoder alone, it can only encode."""
-        with model.being_read():
-            self.encoder.load(model.arrays)
-            self.has_policy = model.has_policy
-            if model.has_policy:
-                self.policy.load(model.arrays)
-        return self
-
-    def to_model(self) -> Model:
-        return Model(self.params, self.encoder.arrays() | self.policy.arrays())
-
-    def new_tracker(self, previous: Tracker | None = None) -> Encoder:
-        return self.encoder
+    def new_tracker(self, previous: Tracker | None = None) -> StateTracker:
+        return StateTracker(self)
 
     def new_pilot(self) -> "_Greedy":
         return _Greedy(self)
 
     def warm_up(self) -> None:
-        self.decide([self.encoder.update(PLACEHOLDER)], [np.zeros(2)])
+        estimate = self.new_tracker().update(PLACEHOLDER)
+        if self.policy:
+            self.decide([estimate], [np.zeros(2)])
 
-    def estimates(self, observations: Sequence[Observation]) -> list[Estimate]:
-        states = self.encoder.states(Observation.stack(observations))
+    def estimates(
+        self, observations: Sequence[Observation], trackers: Sequence[StateTracker]
+    ) -> list[Estimate]:
+        """A step of several episodes at once, as the networks are cheaper in batches."""
+        before = np.array([each.memory for each in trackers])
+        states, memories = self.encoder.advance(Observation.stack(observations), before)
+        for tracker, memory in zip(trackers, memories, strict=True):
+            tracker.memory = memory
         return [self.encoder.estimate(*pair) for pair in zip(observations, states, strict=True)]
 
     def decide(self, estimates: Sequence[Estimate], goals: Sequence[np.ndarray]) -> list[Decision]:
-        """For several episodes at once, as the networks are cheaper in batches."""
+        assert self.policy
         q_values = self.policy.q_values(
             np.array([each.state for each in estimates]), np.array(goals, np.float32)
         )

@@ -32,6 +32,16 @@ def read_values(path: Path) -> dict[str, Any]:
     return _section_values(path, _EVERY_NODE, read_mapping(path).get(_EVERY_NODE, {"ros__parameters": None}))
 
 
+def worlds_in(path: Path) -> list[str]:
+    return [key.removeprefix(_WORLD_PREFIX) for key in read_mapping(path) if key != _EVERY_NODE]
+
+
+def read_sections(path: Path, world: str | None) -> dict[str, Any]:
+    """The same, with what it gives for this world."""
+    own = read_mapping(path).get(section := f"{_WORLD_PREFIX}{world}", {"ros__parameters": None})
+    return read_values(path) | _section_values(path, section, own)
+
+
 def override(params: Params, overrides: Mapping[str, Any], source: str = "override") -> Params:
     """A copy with these dotted keys changed."""
     return from_flat(to_flat(params) | dict(overrides), source)

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from srl_nav.params.fields import Listed, Names
 from srl_nav.params.graph import GraphParams, GuardParams
+from srl_nav.params.priors import THESIS, Choice, choices_in
 from srl_nav.params.sim import SimParams
 from srl_nav.yaml_file import Section
 
@@ -138,7 +139,7 @@ class RepresentationParams(Section):
     )
     extra_priors: Annotated[str, Names] = Field("none", description="More priors, for the default recipe too")
     extra_weight: float = Field(1.0, ge=0.0, le=1e4, description="Weight of each extra prior")
-    sequence: int = Field(8, ge=2, le=100, description="Steps in a row that a prior other than the four sees")
+    sequence: int = Field(8, ge=2, le=100, description="Steps in a row, for a Prior or a recurrent encoder")
     similar_reward: float = Field(
         0.0001, ge=0.0, le=100.0, description="Changes of reward this close count as equal"
     )
@@ -157,6 +158,17 @@ class RepresentationParams(Section):
     stabilise: bool = Field(
         True, description="After an update, normalise the state and align it to the previous one"
     )
+
+    @property
+    def chosen_priors(self) -> list[Choice]:
+        own = choices_in(self.priors, "representation.priors") if self.method == "priors" else []
+        return own + choices_in(self.extra_priors, "representation.extra_priors", self.extra_weight)
+
+    @field_validator("priors", "extra_priors")
+    @classmethod
+    def _readable(cls, value: str) -> str:
+        choices_in(value, "")
+        return value
 
 
 class MotionParams(Section):
@@ -305,6 +317,11 @@ class Params(Groups):
             raise ValueError("task.turn_rates: exploring needs a left and a right turn at speed 0")
         if maps and self.training.episodes and not self.training.steps:
             raise ValueError("training.episodes: this recipe learns from one unbroken drive; give it steps")
+        priors = [each.name for each in self.representation.chosen_priors]
+        if self.representation.method == "priors" and not priors:
+            raise ValueError("representation.priors: name at least one, or use the method untrained")
+        if priors.count(THESIS) > (self.representation.method == "priors"):
+            raise ValueError("representation.extra_priors: the thesis's four belong in representation.priors")
         if maps and self.task.action_mode != "timed":
             raise ValueError("task.action_mode: driving on a map needs timed actions")
         return self

@@ -35,8 +35,11 @@ class Present(NamedTuple):
     def of(cls, points: np.ndarray) -> "Present":
         return cls(points, points, points, np.zeros(0, bool))
 
-    def with_lasting(self, points: np.ndarray) -> "Present":
-        unmapped, in_sight, lasting = (np.concatenate([kind, points]) for kind in self[:3])
+    def with_low_things(self, points: np.ndarray, certain: np.ndarray) -> "Present":
+        """Only the `certain` ones shut a way for good. At the rest, the robot goes to look."""
+        unmapped, in_sight, lasting = map(
+            np.concatenate, zip(self[:3], (points, certain, certain), strict=True)
+        )
         return Present(unmapped, in_sight, lasting, self.gone)
 
 

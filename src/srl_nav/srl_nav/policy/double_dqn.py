@@ -9,12 +9,13 @@ from srl_nav.errors import FitError
 from srl_nav.networks import Adam, compiled, dense, keras, squared_weights, tf
 
 
-def q_head(
-    features: keras.KerasTensor, hidden: Sequence[int], actions: int, rng: np.random.Generator
-) -> keras.KerasTensor:
+def build_q_network(
+    inputs: int, hidden: Sequence[int], actions: int, rng: np.random.Generator
+) -> keras.Model:
+    values = features = keras.Input((inputs,))
     for number, size in enumerate(hidden):
-        features = dense(size, rng, "relu", f"hidden{number}")(features)
-    return dense(actions, rng, name="out")(features)
+        values = dense(size, rng, "relu", f"hidden{number}")(values)
+    return keras.Model([features], dense(actions, rng, name="out")(values))
 
 
 def double_q_target(

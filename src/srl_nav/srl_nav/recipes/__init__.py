@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def recipe_for(params: Params, annotations: Annotations = NO_ANNOTATIONS) -> "Recipe":
-    """Only that recipe's parts are imported, as the thesis's need TensorFlow even to drive."""
+    """Only that recipe's parts are imported."""
     return getattr(import_module(f"{__name__}.{params.recipe}"), params.recipe.title())(params, annotations)
 
 

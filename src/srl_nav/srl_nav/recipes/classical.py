@@ -105,7 +105,7 @@ class Classical(Recipe):
         if recorded.robot and recorded.robot != self.params.robot:
             own = type(self)(self.params.model_copy(update={"robot": recorded.robot}), self.annotations)
             return own.fit_encoder(recorded, like, progress)
-        mapped = map_drive(recorded, [], self.params.robot, partial(self._localizer_in, progress), progress)
+        mapped = self.map_of(recorded, progress)
         if like is None:
             model, report = self._encoder_for(mapped.seen_from(mapped.first_pose()), 1.0, progress)
         elif extension := self._extension(like, recorded, mapped, 1.0, progress):
@@ -121,6 +121,10 @@ class Classical(Recipe):
             )
         return model, "\n".join([*mapped.left_out, score.format(**report)])
 
+    def map_of(self, drive: Drive, progress: Progress, from_home: Sequence[int] = ()) -> Mapped:
+        robot = drive.robot or self.params.robot
+        return map_drive(drive, from_home, robot, partial(self._localizer_in, progress), progress)
+
     def fit_policy(self, recorded: Drive, encoder: Model, progress: Progress) -> tuple[Model, str]:
         agent = self.agent(encoder.encoder_only())
         placed = share_placed(agent.new_localizer(), recorded)
@@ -135,9 +139,7 @@ class Classical(Recipe):
             model = start.encoder_only()
             report = {"placed": share_placed(self.agent(model).new_localizer(), drive)}
         else:
-            mapped = map_drive(
-                drive, from_home, self.params.robot, partial(self._localizer_in, progress), progress
-            )
+            mapped = self.map_of(drive, progress, from_home)
             if start and (extension := self._extension(start, drive, mapped, effort, progress)):
                 model, report = extension
             elif start and (self.annotations or self.params.task.frame == "world"):

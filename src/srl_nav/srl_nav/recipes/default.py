@@ -12,6 +12,7 @@ from srl_nav.floor.inputs import Mount
 from srl_nav.floor.network import FloorNetwork
 from srl_nav.floor.watch import FloorWatch, NoWatch
 from srl_nav.params.schema import Params
+from srl_nav.plugins import require_priors
 from srl_nav.policy.follower import Follower
 from srl_nav.policy.q_follower import QFollower
 from srl_nav.recipes.classical import Classical, Report
@@ -32,6 +33,10 @@ class Default(Classical):
         super().__init__(params, annotations)
         self.looks_around = "camera" in params.representation.sensors and not params.sees_true_pose
 
+    def require_can_start(self, start: Model | None) -> None:
+        super().require_can_start(start)
+        require_priors(self.params.representation.chosen_priors)
+
     def places(self, model: Model) -> Places | None:
         if "regressor.out.kernel" in model.arrays:
             return PoseRegressor(model.arrays)
@@ -50,7 +55,7 @@ class Default(Classical):
             max(1, round(effort * params.motion.batches)),
             np.random.default_rng([params.training.seed, 2]),
         )
-        arrays, report = fit_places(mapped.keyframes, mapped.map.poses, params.robot, batches, rng, shown)
+        arrays, report = fit_places(mapped.keyframes, mapped.map.poses, params, batches, rng, shown)
         if params.watches_floor and (mount := calibrate(mapped.keyframes, params.robot)):
             arrays["camera.mount"] = np.array(mount)
             report |= {"camera_pitch": mount.pitch, "camera_height": mount.height}

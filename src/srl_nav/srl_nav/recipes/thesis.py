@@ -1,12 +1,14 @@
 """The thesis's method and its baselines: a state with no map, and a double DQN that learns at every step."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from srl_nav.bags.bag import Bag
 from srl_nav.bags.topics import TopicChoice
 from srl_nav.bags.transitions import read_transitions
+from srl_nav.dense import forward, layers_of
 from srl_nav.errors import InputError
 from srl_nav.evaluation.trial import Trial
 from srl_nav.evaluation.trials import run_episodes
@@ -16,13 +18,14 @@ from srl_nav.navigation.state_agent import StateAgent
 from srl_nav.navigation.swap import compare_states
 from srl_nav.params.schema import Params
 from srl_nav.policy.epsilon_greedy import EpsilonGreedy
+from srl_nav.policy.q_policy import QPolicy, q_inputs
+from srl_nav.representation.encoder import Encoder, GroundTruth
+from srl_nav.representation.thesis_encoder import StoredEncoder
 from srl_nav.sensing.observation import Observation
 from srl_nav.sim.env import SimulatorName
 from srl_nav.sim.world import World
 from srl_nav.storage.model import Model
 from srl_nav.task.decision import Decision
-from srl_nav.training import transition_fitting
-from srl_nav.training.learners.alternating import AlternatingLearner
 from srl_nav.training.learners.base import Learner, Progress
 from srl_nav.training.recipe import Recipe
 
@@ -31,12 +34,28 @@ class Thesis(Recipe):
     makes_map = False
 
     def agent(self, model: Model, spare: Agent | None = None) -> StateAgent:
-        # Building networks takes a hundred times longer than refilling them.
-        if isinstance(spare, StateAgent) and spare.params == model.params:
-            return spare.load(model)
-        return StateAgent.blank(model.params).load(model)
+        """TensorFlow is imported only to fit, and for an encoder that is recurrent or a plug-in."""
+        params, settings = model.params, model.params.representation
+        encoder: Encoder = GroundTruth() if params.sees_true_pose else StoredEncoder(settings)
+        if not params.sees_true_pose and settings.method != "pca" and settings.network != "thesis":
+            from srl_nav.representation.thesis_network import KerasEncoder
+
+            # Building it takes a hundred times longer than refilling it.
+            is_same = isinstance(spare, StateAgent) and spare.params == params
+            encoder = spare.encoder if is_same else KerasEncoder(settings, np.random.default_rng(0))  # type: ignore[union-attr]
+        with model.being_read():
+            encoder.load(model.arrays)
+            if not model.has_policy:
+                return StateAgent(params, encoder, None)
+            q_of = partial(forward, layers_of(model.arrays, "q"))
+            q_of(np.zeros(q_inputs(params, encoder.state_size))).reshape(
+                len(params.task.speeds)
+            )  # it must fit
+        return StateAgent(params, encoder, QPolicy(params, q_of))
 
     def learner(self, progress: Progress) -> Learner:
+        from srl_nav.training.learners.alternating import AlternatingLearner
+
         return AlternatingLearner(self.params, progress)
 
     def driver(self, start: Model | None = None) -> "_Dithering":
@@ -50,9 +69,13 @@ class Thesis(Recipe):
     def fit_encoder(
         self, recorded: list[Transition], like: Model | None, progress: Progress
     ) -> tuple[Model, str]:
+        from srl_nav.training import transition_fitting
+
         return transition_fitting.fit_encoder(recorded, self.params, like, progress)
 
     def fit_policy(self, recorded: list[Transition], encoder: Model, progress: Progress) -> tuple[Model, str]:
+        from srl_nav.training import transition_fitting
+
         return transition_fitting.fit_policy(recorded, encoder, self.params, progress)
 
     def _trials(

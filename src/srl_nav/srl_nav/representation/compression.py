@@ -7,7 +7,7 @@ from srl_nav.errors import FitError
 from srl_nav.experience.replay import Replay
 from srl_nav.networks import Adam, compiled, dense, keras, tf
 from srl_nav.params.schema import RepresentationParams
-from srl_nav.representation.thesis_encoder import ThesisEncoder, flattened
+from srl_nav.representation.thesis_network import KerasEncoder, flattened
 
 _PCA_ROWS = 5000
 
@@ -15,7 +15,7 @@ _PCA_ROWS = 5000
 class PcaFitter:
     """Sets the one layer of a linear encoder."""
 
-    def __init__(self, encoder: ThesisEncoder, params: RepresentationParams) -> None:
+    def __init__(self, encoder: KerasEncoder, params: RepresentationParams) -> None:
         self._network, self._params = encoder.network, params
         self.variables: list[tf.Variable] = []
 
@@ -33,9 +33,7 @@ class PcaFitter:
 class AutoencoderFitter:
     """Trains the thesis's network to let a decoder redraw the observation."""
 
-    def __init__(
-        self, encoder: ThesisEncoder, params: RepresentationParams, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, encoder: KerasEncoder, params: RepresentationParams, rng: np.random.Generator) -> None:
         self._params, inputs = params, encoder.network.inputs
         target = flattened(inputs[0], inputs[1], params)
         redrawn = dense(target.shape[1], rng)(dense(128, rng, "relu")(encoder.network.output))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from srl_nav.errors import InputError
+from srl_nav.experience.replay import Replay
+from srl_nav.experience.steps import observations_in
 from srl_nav.geometry.poses import pose_to_state
 from srl_nav.sensing.observation import Observation
 
@@ -26,18 +28,40 @@ class Estimate(NamedTuple):
 
 
 class Encoder:
-    """Observation to state, with no memory."""
+    """Observation to state. A recurrent one also has a memory, which is zero at an episode's start."""
 
     state_size: int
+    memory_size = 0
+
+    def advance(self, batch: Observation, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The states, and the memories after them."""
+        raise NotImplementedError
 
     def states(self, batch: Observation) -> np.ndarray:
-        raise NotImplementedError
+        """Of each observation on its own."""
+        return self.advance(batch, np.zeros((len(batch.scan), self.memory_size), np.float32))[0]
+
+    def states_of_steps(self, replay: Replay) -> tuple[np.ndarray, np.ndarray]:
+        """Before and after each row, as they would be while driving."""
+        every = slice(len(replay))
+        if not self.memory_size:
+            return self.states(observations_in(replay, every)), self.states(
+                observations_in(replay, every, "next_")
+            )
+        before, after = np.zeros((2, len(replay), self.state_size), np.float32)
+        rows = replay.latest(len(replay))
+        rows = rows[np.append(True, ~replay["continued"][rows[:-1]])]
+        memory = np.zeros((len(rows), self.memory_size), np.float32)
+        states, memory = self.advance(observations_in(replay, rows), memory)
+        while len(rows):
+            before[rows] = states
+            after[rows], memory = self.advance(observations_in(replay, rows, "next_"), memory)
+            going = replay["continued"][rows]
+            rows, states, memory = (rows[going] + 1) % replay.capacity, after[rows[going]], memory[going]
+        return before, after
 
     def estimate(self, observation: Observation, state: np.ndarray) -> Estimate:
         return Estimate(state)
-
-    def update(self, observation: Observation) -> Estimate:
-        return self.estimate(observation, self.states(Observation.stack([observation]))[0])
 
     def arrays(self) -> dict[str, np.ndarray]:
         """All that was learned."""
@@ -52,9 +76,9 @@ class GroundTruth(Encoder):
 
     state_size = 4
 
-    def states(self, batch: Observation) -> np.ndarray:
+    def advance(self, batch: Observation, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if batch.true_pose is None:
             raise InputError(
                 "a ground-truth agent needs `true_pose`: use the run's params.yaml for the source"
             )
-        return pose_to_state(batch.true_pose)
+        return pose_to_state(batch.true_pose), memory

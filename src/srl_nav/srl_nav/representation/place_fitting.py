@@ -1,6 +1,7 @@
 """Fits the place encoder to two physical priors, on views whose poses come from the robot's own motion."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -8,9 +9,10 @@ from scipy.spatial import KDTree
 from srl_nav.errors import FitError
 from srl_nav.geometry.poses import from_frame
 from srl_nav.networks import Adam, compiled, dense, keras, layer_seed, tf, weights_of
-from srl_nav.params.schema import RobotParams
-from srl_nav.representation import priors
+from srl_nav.params.schema import Params, RobotParams
 from srl_nav.representation.place_encoder import DECISIVE, PlaceEncoder
+from srl_nav.representation.place_priors import PlacePriors
+from srl_nav.representation.priors import losses as priors
 from srl_nav.representation.strips import FEATURES, Strips, features, patches_at, strips_of
 from srl_nav.sensing.image import is_dark
 from srl_nav.sensing.observation import Observation
@@ -27,12 +29,13 @@ _FEWEST_VIEWS = 2  # of a patch; one alone may have caught something beside it
 def fit_places(
     views: Sequence[Observation],
     poses: np.ndarray,
-    robot: RobotParams,
+    params: Params,
     batches: int,
     rng: np.random.Generator,
     progress: Callable[[float], None],
 ) -> tuple[dict[str, np.ndarray], dict[str, float]]:
     """The encoder's arrays and its held-out figures. There are no arrays if it tells nothing apart."""
+    robot = params.robot
     lit = [
         (strips_of(view, robot), pose)
         for view, pose in zip(views, poses, strict=True)
@@ -51,7 +54,8 @@ def fit_places(
     patches, first, patch_of = np.unique(numbers[trained], return_index=True, return_inverse=True)
     centres = places[trained][first]
     neighbours = KDTree(centres).query(centres, [2])[1][:, 0] % len(patches)
-    network = _Network(len(patches), rng)
+    extras = partial(PlacePriors, views, poses, params=params, rng=rng)
+    network = _Network(len(patches), rng, extras if params.representation.chosen_priors else None)
     pixels, depths = strips.pixels[trained], strips.depths[trained]
     # Every patch is drawn equally often, however long the robot looked at it.
     chances, losses = np.cumsum(1 / np.bincount(patch_of)[patch_of]), []
@@ -60,11 +64,8 @@ def fit_places(
             progress(batch / batches)
             network.optimiser.learning_rate.assign(_LEARNING_RATE * min(1.0, 2 * (1 - batch / batches)))
         rows = np.searchsorted(chances, rng.random(_BATCH) * chances[-1])
-        losses.append(
-            network.step(
-                _varied(pixels[rows], depths[rows], robot, rng), patch_of[rows], neighbours[patch_of[rows]]
-            )
-        )
+        inputs = _varied(pixels[rows], depths[rows], robot, rng)
+        losses.append(network.step(inputs, patch_of[rows], neighbours[patch_of[rows]]))
     if not np.isfinite(losses).all():
         raise FitError("the encoder's loss is not finite")
     arrays = network.arrays() | {"encoder.patches": patches}
@@ -74,7 +75,8 @@ def fit_places(
     )
     lead = ratios[np.arange(len(judged)), np.searchsorted(patches, numbers[judged]), None] - ratios
     told_apart, mistaken = (float(np.sum(side > DECISIVE) / max(lead.size, 1)) for side in (lead, -lead))
-    report = {"motion": float(np.mean(losses[-50:])), "told_apart": told_apart, "mistaken": mistaken}
+    report = dict(zip(("motion", *network.weights), np.mean(losses[-50:], axis=0).tolist(), strict=True))
+    report |= {"told_apart": told_apart, "mistaken": mistaken}
     return arrays if told_apart > max(0.005, 3 * mistaken) else {}, report
 
 
@@ -91,7 +93,9 @@ def _varied(
 
 
 class _Network:
-    def __init__(self, patches: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, patches: int, rng: np.random.Generator, extras: Callable[..., PlacePriors] | None
+    ) -> None:
         state = strip = keras.Input((FEATURES,))
         for number in range(2):
             state = dense(_HIDDEN, rng, "relu", f"hidden{number}")(state)
@@ -99,13 +103,23 @@ class _Network:
         start = keras.initializers.RandomNormal(stddev=0.01, seed=layer_seed(rng))
         self._table = keras.layers.Embedding(patches, _STATE_SIZE, embeddings_initializer=start)
         self._table.build()
-        self.optimiser = Adam([self._encoder, self._table], _LEARNING_RATE)
-        self.step = compiled(self._descend)
+        self._extras = extras(encoder=self._encoder) if extras else None
+        self.weights, layers = (
+            (self._extras.priors.weights, self._extras.priors.layers) if self._extras else ({}, [])
+        )
+        self.optimiser = Adam([self._encoder, self._table, *layers], _LEARNING_RATE)
+        self._step = compiled(self._descend)
+
+    def step(self, *batch: np.ndarray) -> np.ndarray:
+        """Its own loss, and then those of the extra priors."""
+        return self._step(*batch, self._extras.batch() if self._extras else {})
 
     def arrays(self) -> dict[str, np.ndarray]:
         return weights_of(self._encoder, "encoder") | {"encoder.patch_states": self._table.get_weights()[0]}
 
-    def _descend(self, inputs: tf.Tensor, patches: tf.Tensor, neighbours: tf.Tensor) -> tf.Tensor:
+    def _descend(
+        self, inputs: tf.Tensor, patches: tf.Tensor, neighbours: tf.Tensor, sequences: dict
+    ) -> tf.Tensor:
         with tf.GradientTape() as tape:
             table = self._table.embeddings.value
             own = tf.gather(table, patches)
@@ -113,5 +127,7 @@ class _Network:
             loss = priors.constancy(states, own)
             total = loss + _COHERENCE * priors.temporal_coherence(own - tf.gather(table, neighbours))
             total += _PULL * priors.temporal_coherence(states - own)
+            extra = self._extras.losses(sequences) if self._extras else []
+            total += sum(weight * each for weight, each in zip(self.weights.values(), extra, strict=True))
         self.optimiser.descend(tape, total)
-        return loss
+        return tf.stack([loss, *extra])

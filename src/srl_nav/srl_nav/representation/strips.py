@@ -12,7 +12,7 @@ from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.rays import echoes
 
 PATCH = 0.3  # m of surface that count as one place
-_STRIPS = 8
+STRIPS = 8
 _FURTHEST = 3.5  # m; beyond, a strip is too few pixels high
 _HEIGHTS = np.array([0.15, 0.25, 0.4])  # m; near the lidar's own, at which there surely is a surface
 FEATURES = 3 * len(_HEIGHTS)
@@ -33,7 +33,7 @@ def strips_of(observation: Observation, robot: RobotParams) -> Strips:
     order = np.argsort(slopes)
     if len(points) < 2:
         return Strips(np.zeros((0, IMAGE_HEIGHT, 3), np.float32), np.zeros(0), np.zeros((0, 3)))
-    edges = np.linspace(1, -1, _STRIPS + 1) * math.tan(robot.camera_fov / 2)
+    edges = np.linspace(1, -1, STRIPS + 1) * math.tan(robot.camera_fov / 2)
     # Along a straight surface, the inverse of the depth is linear in the slope.
     depths = 1 / np.interp(edges, slopes[order], 1 / points[order, 0])
     measured = np.abs(edges[:, None] - slopes).min(axis=1) < 0.15
@@ -42,7 +42,7 @@ def strips_of(observation: Observation, robot: RobotParams) -> Strips:
     whole = measured[1:] & measured[:-1] & (np.abs(along[:, 0]) < 0.25 * depth) & (depth < _FURTHEST)
     spots = np.column_stack([(corners[1:] + corners[:-1]) / 2, np.arctan2(-along[:, 0], along[:, 1])])
     spots = compose(robot.camera, spots)
-    pixels = observation.image.reshape(IMAGE_HEIGHT, _STRIPS, -1, 3).mean(axis=2, dtype=np.float32) / 255
+    pixels = observation.image.reshape(IMAGE_HEIGHT, STRIPS, -1, 3).mean(axis=2, dtype=np.float32) / 255
     return Strips(pixels.transpose(1, 0, 2)[whole], depth[whole], spots[whole])
 
 

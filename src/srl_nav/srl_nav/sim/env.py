@@ -1,6 +1,7 @@
 """`srl_nav/Navigation-v0`: the simulator and the task behind Gymnasium's interface."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +11,8 @@ from gymnasium import spaces
 
 from srl_nav.errors import InputError
 from srl_nav.geometry.poses import to_frame
-from srl_nav.params.loading import load_params, override
+from srl_nav.params.loading import dotted, load_params, override
+from srl_nav.params.relevance import require_values_read
 from srl_nav.params.schema import Params, Placement
 from srl_nav.sensing.image import IMAGE_SHAPE
 from srl_nav.sensing.scan import BEAMS, MAX_RANGE
@@ -35,6 +37,14 @@ def start_robot(
     )
 
 
+def _params_of(settings: Mapping[str, Any]) -> Params:
+    """Changes to the defaults, dotted or nested. The environment reads all of `task`, whatever the recipe."""
+    params = override(Params(), values := dotted(settings), "params")
+    others = {key: value for key, value in values.items() if not key.startswith("task.")}
+    require_values_read(others, [params], "params: ")
+    return params
+
+
 class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
     """Actions are (v, w). With `explore`, there is no goal and no time limit: one drive from home.
 
@@ -46,7 +56,7 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
     def __init__(
         self,
         world: str | Path | World = "small",
-        params: str | Path | Params = "default",
+        params: str | Path | Params | Mapping[str, Any] = "default",
         start: Placement | None = None,
         goal: Placement | None = None,
         explore: bool = False,
@@ -54,7 +64,9 @@ class NavigationEnv(gymnasium.Env[Obs, np.ndarray]):
         sim: SimulatorName = "builtin",
         randomise: bool = False,
     ) -> None:
-        if not isinstance(params, Params):
+        if isinstance(params, Mapping):
+            params = _params_of(params)
+        elif not isinstance(params, Params):
             params = load_params(params, world_name(world.path if isinstance(world, World) else world))
         self.params = params
         self.world = world if isinstance(world, World) else load_world(world, params.robot.radius)

@@ -75,6 +75,13 @@ def stored_arrays(arrays: Mapping[str, np.ndarray], params: Params, version: int
     return _with_map(named) if "room.sums" in named else named
 
 
+def stored_variable(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """For Adam's count of steps, a format 1 checkpoint has the powers of its two decays."""
+    if shape == () and array.shape == (2,):
+        return np.array(round(np.log(max(float(array[1]), 1e-30)) / np.log(0.999)))
+    return array
+
+
 def shipped_policy() -> dict[str, np.ndarray]:
     """The arrays of the file that `train-policy` wrote. Its parameters are only a record."""
     with np.load(SHIPPED_POLICY) as arrays:

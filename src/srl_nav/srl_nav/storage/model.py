@@ -43,6 +43,10 @@ class Model:
     def policy(self) -> dict[str, np.ndarray]:
         return {name: array for name, array in self.arrays.items() if name.startswith("q.")}
 
+    def driving_as(self, params: Params) -> "Model":
+        """With their `navigation` settings, which nothing was fitted to."""
+        return Model(self.params.model_copy(update={"navigation": params.navigation}), self.arrays)
+
     def encoder_only(self) -> "Model":
         return Model(
             self.params, {name: array for name, array in self.arrays.items() if not name.startswith("q.")}

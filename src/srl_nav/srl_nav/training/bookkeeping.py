@@ -30,12 +30,13 @@ class Training:
     def __init__(
         self, learner: Learner, run: Run, check: Callable[[Model], dict[str, float]] | None = None
     ) -> None:
-        """`check` scores the agent. Its result is logged and never reaches the learner."""
+        """`check` scores the agent. That never reaches the learner, but may choose the model that is kept."""
         self.learner, self.run, self._check = learner, run, check
         self.episodes: list[dict[str, Any]] = []
         self.checks: list[dict[str, Any]] = []
         self.steps_in_episode, self._return = 0, 0.0
         self.status = ""  # the driver's own word on its progress
+        self._best: Model | None = None  # of the check that `_kept_check` names
         self._poses: list[np.ndarray] = []
         self._curves = Curves(run.path / "tensorboard")
         self._save_due = time.monotonic() + learner.params.training.save_every
@@ -47,6 +48,7 @@ class Training:
         if saved := load_checkpoint(self.run.path, self.learner.params, say):
             self.episodes, self.checks, self.steps_in_episode, self._return = unpacked(saved["tables"])
             self._poses = list(saved["poses"])
+            self._best = Model(self.learner.params, best) if (best := under("best", saved)) else None
             self.learner.restore(under("learner", saved))
             say(f"Continuing {self.run.path} from step {self.learner.steps:,}")
         self.run.manifest.pop("error", None)
@@ -109,7 +111,7 @@ class Training:
         started, learner = time.monotonic(), self.learner
         tables = packed([self.episodes, self.checks, self.steps_in_episode, self._return])
         saved = {"tables": tables, "poses": np.array(self._poses)} | prefixed("learner", learner.state())
-        save_checkpoint(self.run.path, saved)
+        save_checkpoint(self.run.path, saved | prefixed("best", self._best.arrays if self._best else {}))
         self._write_results(with_model=True)
         wait = (time.monotonic() - started) / _MAX_SHARE_SAVING
         self._save_due = time.monotonic() + max(learner.params.training.save_every, wait)
@@ -130,8 +132,9 @@ class Training:
 
     def _write_results(self, with_model: bool) -> None:
         learner, run = self.learner, self.run
-        if with_model and (model := learner.result()):
+        if with_model and (model := self._best or learner.result()):
             run.save_model(model)
+            run.manifest |= {"kept_check": self._kept_check} if self._best else {}
         for name, rows in (("episodes", self.episodes), ("checks", self.checks), ("fits", learner.fits)):
             run.write_table(name, rows)
         run.note(steps=learner.steps, episodes=len(self.episodes))
@@ -152,3 +155,10 @@ class Training:
                 {"episode": len(self.episodes), "step": self.learner.steps, **self._check(model)}
             )
             self._curves.add("check", self.learner.steps, self.checks[-1])
+            if self.learner.is_unsteady and self._kept_check is self.checks[-1]:
+                self._best = model
+
+    @property
+    def _kept_check(self) -> dict[str, Any]:
+        """The latest of the best."""
+        return max(reversed(self.checks), key=lambda check: check["success"])

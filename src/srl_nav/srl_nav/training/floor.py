@@ -6,13 +6,13 @@ from itertools import islice
 
 import numpy as np
 
-from srl_nav.experience.replay import Replay
+from srl_nav.experience.replay import PrioritisedReplay
 from srl_nav.floor.inputs import CHANNELS, COLUMNS, HORIZON, ROWS, SPREAD
 from srl_nav.floor.network import u_net
 from srl_nav.networks import Adam, compiled, he_normal, keras, tf, weights_of
 from srl_nav.sim.practice.floors import floor_views
 
-_BATCH, _FRESH, _POOL = 32, 7, 20_000  # views in a batch, new for each batch, and kept
+_BATCH, _FRESH, _POOL = 32, 9, 20_000  # views in a batch, new for each batch, and kept
 _LEARNING_RATE = 0.002
 _FURTHEST = 1.6  # m; of a thing beyond, nothing is asked
 
@@ -20,15 +20,17 @@ _FURTHEST = 1.6  # m; of a thing beyond, nothing is asked
 def train_floor(batches: int, seed: int, progress: Callable[[float, float], None]) -> dict[str, np.ndarray]:
     """`progress` is given the recent loss and the share done."""
     rng = np.random.default_rng([seed, 18])
-    network, views, pool, recent = _build(rng), floor_views(rng), Replay(_POOL), 0.0
+    network, views, pool, recent = _build(rng), floor_views(rng), PrioritisedReplay(_POOL), 0.0
     optimiser = Adam([network], _LEARNING_RATE)
 
-    def descend(inputs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+    def descend(inputs: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         with tf.GradientTape() as tape:
             logits = tf.pad(network(inputs)[..., 0], [(0, 0), (0, 1), (0, 0)])
             loss = -tf.reduce_mean(tf.reduce_sum(targets * tf.nn.log_softmax(logits, axis=1), axis=1))
         optimiser.descend(tape, loss)
-        return loss
+        is_asked = tf.reduce_sum(targets, axis=1)
+        misses = is_asked * tf.nn.softmax(logits, axis=1)[:, -1] - targets[:, -1]
+        return loss, tf.reduce_sum(tf.square(misses), axis=1)
 
     step = compiled(descend)
     for batch in range(batches):
@@ -38,9 +40,10 @@ def train_floor(batches: int, seed: int, progress: Callable[[float, float], None
             rate = min((batch + 20) / 300, math.cos(math.pi / 2 * batch / batches) ** 2 + 0.005)
             optimiser.learning_rate.assign(_LEARNING_RATE * rate)
             progress(recent, batch / batches)
-        rows = pool.sample(rng, _BATCH, _POOL)
-        loss = float(step(*_varied(pool["inputs"][rows], pool["targets"][rows], rng)))
-        recent += max(0.002, 1 / (batch + 1)) * (loss - recent)
+        rows, _ = pool.sample_by_priority(rng, _BATCH)  # most views are easy, and teach nothing
+        loss, misses = step(*_varied(pool["inputs"][rows], pool["targets"][rows], rng))
+        pool.set_errors(rows, misses)
+        recent += max(0.002, 1 / (batch + 1)) * (float(loss) - recent)
     return weights_of(network, "floor")
 
 

@@ -23,14 +23,18 @@ class Mapped(NamedTuple):
     map: Map
     keyframes: list[Observation]
     used: float  # the share of the drive that was placed
-    first: tuple[int, np.ndarray] | None  # the drive's first pose, as seen from a keyframe
+    anchors: dict[int, tuple[int, np.ndarray]]  # for each placed row a keyframe, and its pose from there
     left_out: tuple[str, ...] = ()  # each stretch that is, and why
 
     def first_pose(self) -> np.ndarray:
-        if self.first is None:
+        if 0 not in self.anchors:
             cause = next(iter(self.left_out), "its scan cannot be placed")
             raise FitError(f"home is the first bag's first pose, but {cause}; put another bag first")
-        return compose(self.map.poses[self.first[0]], self.first[1])
+        return self.pose_of(0)
+
+    def pose_of(self, row: int) -> np.ndarray:
+        key, offset = self.anchors[row]
+        return compose(self.map.poses[key], offset)
 
     def seen_from(self, home: np.ndarray) -> "Mapped":
         return self._replace(map=replace(self.map, poses=between(home, self.map.poses)))
@@ -39,9 +43,7 @@ class Mapped(NamedTuple):
 class DriveFollower:
     def __init__(self, drive: Drive, slam: Slam, progress: Progress) -> None:
         self._drive, self._seen, self._slam, self._progress = drive, drive.observations, slam, progress
-        self._anchors: dict[
-            int, tuple[int, np.ndarray]
-        ] = {}  # for each placed row a keyframe, and its pose from there
+        self._anchors: dict[int, tuple[int, np.ndarray]] = {}
         self._causes: dict[int, str] = {}  # why a stretch does not join, by its first row
         self.waiting: list[np.ndarray] = []  # stretches whose start is unknown
 
@@ -82,7 +84,7 @@ class DriveFollower:
     def mapped(self) -> Mapped:
         used = self._drive.share_read * len(self._anchors) / len(self._seen)
         left_out = tuple(self._named(rows) for rows in sorted(self.waiting, key=lambda rows: rows[0]))
-        return Mapped(self._slam.finish(), list(self._slam.keyframes), used, self._anchors.get(0), left_out)
+        return Mapped(self._slam.finish(), list(self._slam.keyframes), used, dict(self._anchors), left_out)
 
     def _take_waiting(self) -> list[np.ndarray]:
         stretches, self.waiting = self.waiting, []

@@ -68,6 +68,18 @@ def resume(
             return _train(recipe, recipe.learner(on_fit), run, env, on_step, say)
 
 
+def checker(recipe: Recipe, world: World, sim: SimulatorName) -> Callable[[Model], dict[str, float]] | None:
+    agent: Agent | None = None
+
+    def check(model: Model) -> dict[str, float]:
+        nonlocal agent
+        agent = recipe.agent(model, agent)
+        return summarise(list(recipe.trials(agent, world, episodes, 0, Purpose.CHECK, sim)))
+
+    episodes = recipe.params.training.check_episodes
+    return check if episodes else None
+
+
 def _training_env(world: World, recipe: Recipe, sim: SimulatorName) -> NavigationEnv:
     return NavigationEnv(world, recipe.params, explore=recipe.makes_map, sim=sim, randomise=True)
 
@@ -81,15 +93,7 @@ def _train(
     say: Callable[[str], None],
 ) -> Run:
     """The run is saved however training ends."""
-    agent: Agent | None = None
-
-    def check(model: Model) -> dict[str, float]:
-        nonlocal agent
-        agent = recipe.agent(model, agent)
-        return summarise(list(recipe.trials(agent, env.world, episodes, 0, Purpose.CHECK, env.sim)))
-
-    episodes = recipe.params.training.check_episodes
-    training = Training(learner, run, check if episodes else None)
+    training = Training(learner, run, checker(recipe, env.world, env.sim))
     training.begin(say)
     try:
         _drive(recipe, training, env, on_step)

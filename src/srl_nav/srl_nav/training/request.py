@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from srl_nav.errors import InputError
 from srl_nav.params.loading import load_params, override, read_values, to_flat
+from srl_nav.params.relevance import Use, require_file_read, require_read
 from srl_nav.params.schema import Params
 from srl_nav.storage.annotations import FILE_NAME, NO_ANNOTATIONS, Annotations
 from srl_nav.storage.model import Model
@@ -33,6 +34,8 @@ class Request:
     sim: Any = None
     source: Path | None = None
     places: Path | None = None
+    use: Use = Use.TRAIN
+    implied: dict[str, Any] = field(default_factory=dict)  # overrides that the user did not type
 
     def new_run(self, out: Path | None, default_world: str | None) -> Resolved:
         """The gaps are filled from a recipe or from an earlier run."""
@@ -44,12 +47,14 @@ class Request:
             name = Path(earlier.manifest["world"]).name
         if self.recipe or start is None:
             frame = {"task.frame": start.params.task.frame} if start else {}
-            params = load_params(self.recipe or "default", name, frame | self.overrides)
+            params = load_params(self.recipe or "default", name, frame | self.implied | self.overrides)
+            require_file_read(self.recipe, params, name)
         else:
             own: dict[str, Any] = {"representation.frozen": False}
             if self.world and not (earlier and _is_as_large(earlier, self.world, start.params)):
                 own["task.reward_scale"] = 0.0  # one made for a smaller room would make crashing pay
-            params = override(start.params, own | self.overrides)
+            params = override(start.params, own | self.implied | self.overrides)
+        require_read(self.overrides, params, self.use, self.sim or "builtin")
         annotations = annotations_at(self.source) if self.source else NO_ANNOTATIONS
         annotations = Annotations.load(self.places) if self.places else annotations
         out = out or unused_path(name or "robot")
@@ -65,7 +70,7 @@ class Request:
             defaults, named = to_flat(Params()), read_values(find_file(self.recipe, "params"))
             values = to_flat(load_params(self.recipe, name)).items()
             given = {key: value for key, value in values if key in named or value != defaults[key]}
-        params = override(stored, given | self.overrides)
+        params = override(stored, given | self.implied | self.overrides)
         had, wanted = (
             to_flat(stored) | {"--sim": run.simulator},
             to_flat(params) | {"--sim": self.sim or run.simulator},

@@ -8,14 +8,12 @@ from srl_nav.experience.drive import held_out_rows
 from srl_nav.experience.transition import Transition
 from srl_nav.params.loading import override
 from srl_nav.params.schema import Params
-from srl_nav.representation.thesis_encoder import ThesisEncoder
-from srl_nav.sensing.observation import Observation
+from srl_nav.representation.thesis_network import KerasEncoder
 from srl_nav.storage.model import Model
 from srl_nav.training.learners.alternating import AlternatingLearner
 from srl_nav.training.learners.base import Progress, no_progress
 
 _MIN_STEPS = 100
-_MIN_Q_UPDATES = 5000
 _TARGET_EVERY = 50  # updates; about an episode's worth
 
 
@@ -25,9 +23,8 @@ def fit_encoder(
     """The encoder and its held-out losses. With `like`, it starts from that encoder and is mapped onto it."""
     learner, judge = _learners(steps, params, like)
     encoder, updates = learner.agent.encoder, params.representation.updates
-    assert isinstance(encoder, ThesisEncoder)
-    seen = Observation.stack([step.observation for step in steps])
-    before = encoder.states(seen)
+    assert isinstance(encoder, KerasEncoder)
+    before = encoder.states_of_steps(learner.replay)[0]
     for update in range(updates):
         progress("Fitting the encoder", update / updates)
         learner.update_encoder()
@@ -38,13 +35,14 @@ def fit_encoder(
         + "."
     )
     if like:
-        states = encoder.unaligned(seen).astype(float)
+        encoder.unalign()
+        states = encoder.states_of_steps(learner.replay)[0].astype(float)
         mapping = LinearRegression().fit(states, before)
         encoder.matrix, encoder.offset = (
             mapping.coef_.T.astype(np.float32),
             mapping.intercept_.astype(np.float32),
         )
-        kept = 1 - np.var(encoder.states(seen) - before, axis=0).sum() / before.var(axis=0).sum()
+        kept = 1 - np.var(mapping.predict(states) - before, axis=0).sum() / before.var(axis=0).sum()
         score += f" It explains {kept:.0%} of the old state."
     return Model(params, encoder.arrays()), score
 
@@ -58,7 +56,7 @@ def fit_policy(
             f"the bags use more than the {len(params.task.speeds)} actions of the encoder's recipe"
         )
     learner, judge = _learners(steps, params, encoder)
-    updates = max(_MIN_Q_UPDATES, len(steps))
+    updates = max(params.policy.offline_updates, len(steps))
     for done in range(0, updates, _TARGET_EVERY):
         progress("Fitting the policy", done / updates)
         learner.update_q(batches=_TARGET_EVERY)

@@ -64,7 +64,7 @@ def test_several_runs_on_one_offline_page_and_markup_stays_text(default_run, tmp
     assert page.locator("script").count() == len(complaints) == 0
     assert sum(not url.startswith("data:") for url in requests) == 1
     widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert len(widths) == 12
+    assert len(widths) == 11
     assert min(widths) > 100
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 400

@@ -18,13 +18,13 @@ from srl_nav.bags.writer import SensorWriter
 from srl_nav.cli.bag_input import open_bags
 from srl_nav.errors import FitError, InputError
 from srl_nav.experience.drive import Drive
-from srl_nav.navigation.state_agent import StateAgent
 from srl_nav.params.loading import load_params
 from srl_nav.recipes import agent_of, recipe_for
 from srl_nav.sensing.observation import Observation
 from srl_nav.sensing.scan import RawScan
 from srl_nav.sim.world import load_world
 from srl_nav.storage.model import Model
+from srl_nav.training.learners.trainable import TrainableAgent
 from srl_nav.yaml_file import to_yaml
 
 TICK = 200_000_000
@@ -233,6 +233,8 @@ def test_like_keeps_a_run_s_frame_and_swap_refuses_what_would_not_serve(default_
     doubting = {**current.arrays, "encoder.patch_states": current.arrays["encoder.patch_states"][::-1]}
     with pytest.raises(InputError, match=r"it is worse|frame differs"):
         vet(current, Model(current.params, doubting), views)
-    five, ten = (StateAgent.blank(load_params("thesis", world)).to_model() for world in ("small", "large"))
+    five, ten = (
+        TrainableAgent.blank(load_params("thesis", world)).to_model() for world in ("small", "large")
+    )
     with pytest.raises(InputError, match="has 10 values, and the policy needs 5"):
         vet(five, ten, views)

@@ -5,24 +5,25 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from rooms import score, train, train_briefly
+from rooms import resume, score, train, train_briefly
 
 import srl_nav
 from srl_nav.errors import FitError, InputError
-from srl_nav.navigation.state_agent import StateAgent
 from srl_nav.params.loading import load_params
 from srl_nav.recipes import agent_of
 from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.world import load_world
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
+from srl_nav.training import loop
+from srl_nav.training.learners.trainable import TrainableAgent
 
 
 def test_a_small_task_is_really_learned(tmp_path):
     settings = {"representation.method": "ground_truth", "practice.enabled": False, "training.steps": 4500}
     params = load_params(overrides=settings | {"task.goal": "fixed", "training.check_episodes": 0})
     world = load_world("small", 0.24)
-    untrained = score(StateAgent.blank(params), world, params, 50)["success"]
+    untrained = score(TrainableAgent.blank(params), world, params, 50)["success"]
     trained = score(srl_nav.load_agent(train(world, params, tmp_path / "run").path), world, params, 50)
     assert untrained < 0.2 < 0.8 < trained["success"]
 
@@ -44,6 +45,14 @@ def test_a_seed_repeats_exactly(tmp_path):
         ({"representation.sensors": "lidar", "task.action_mode": "setpoint", "task.reward": "bearing"}, True),
         ({"representation.stabilise": True, "policy.reencode": True, "policy.n_step": 3}, True),
         ({"representation.method": "end_to_end", "task.goal": "random"}, True),
+        (
+            {
+                "representation.network": "recurrent",
+                "representation.stabilise": True,
+                "policy.reencode": True,
+            },
+            True,
+        ),
         ({"representation.method": "pca"}, True),
         ({"representation.method": "autoencoder"}, True),
         ({"representation.method": "untrained"}, False),
@@ -55,9 +64,9 @@ def test_variants_train_and_a_saved_agent_acts_the_same(tmp_path, settings, enco
     loaded, env = srl_nav.load_agent(run.path), NavigationEnv("small", run.load_params(), start="random")
     for seed in range(10):
         obs, _ = env.reset(seed=seed)
-        assert np.array_equal(loaded.encode(obs), live[0].encode(obs))
+        assert loaded.encode(obs) == pytest.approx(live[0].encode(obs), abs=1e-4)  # NumPy against Keras
         assert np.array_equal(loaded.act(obs), live[0].act(obs))
-    initial = StateAgent.blank(run.load_params()).to_model().arrays["encoder.out.kernel"]
+    initial = TrainableAgent.blank(run.load_params()).to_model().arrays["encoder.out.kernel"]
     assert np.array_equal(initial, run.load_model().arrays["encoder.out.kernel"]) != encoder_learns
 
 
@@ -70,6 +79,28 @@ def test_the_saved_weights_are_a_running_average_over_episodes(tmp_path):
     settings = {"representation.method": "ground_truth", "policy.average_episodes": 2, "training.episodes": 3}
     saved = train_briefly(tmp_path / "run", on_step=note, **settings).load_model().arrays["q.out.bias"]
     assert saved == pytest.approx(biases[1] / 4 + biases[2] / 4 + biases[3] / 2)
+
+
+def test_the_best_checked_model_is_kept_through_a_dip_and_a_resume(tmp_path, monkeypatch):
+    scores, checked = iter([0.2, 0.9, 0.1, 0.3, 0.3]), []
+
+    def check(model):
+        checked.append(model.id)
+        return {"success": next(scores)}
+
+    def interrupt(training):
+        if len(training.episodes) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "checker", lambda *_: check)
+    settings = {"representation.method": "ground_truth", "training.check_every": 1, "training.save_every": 0}
+    monkeypatch.setattr("srl_nav.training.bookkeeping._MAX_SHARE_SAVING", 1e9)
+    with pytest.raises(KeyboardInterrupt):
+        train_briefly(tmp_path / "run", on_step=interrupt, **settings)
+    run = resume(Run.open(tmp_path / "run"))
+    assert len(set(checked)) == 4
+    assert run.load_model().id == checked[1]
+    assert (run.manifest["kept_check"]["episode"], run.manifest["episodes"]) == (2, 4)
 
 
 def test_a_run_can_move_and_holds_its_world(tmp_path, cli):

@@ -9,13 +9,18 @@ from pathlib import Path
 import pytest
 from rooms import BRIEF, COMMAND
 
+from srl_nav.analysis.study_summary import summary_rows
 from srl_nav.errors import InputError, SrlNavError
-from srl_nav.experiments.study.jobs import plan_study
-from srl_nav.experiments.study.results import summary_rows
+from srl_nav.experiments.study import jobs
 from srl_nav.storage.run_folder import Run
 from srl_nav.yaml_file import DATA, to_yaml
 
-QUICK_RUNS = {"params": "thesis", "set": BRIEF | {"representation.method": "ground_truth"}}
+SHORT = {key: value for key, value in BRIEF.items() if not key.startswith("representation.")}
+QUICK_RUNS = {"params": "thesis", "set": SHORT | {"representation.method": "ground_truth"}}
+
+
+def plan_study(name, seeds, overrides):
+    return jobs.plan_study(*jobs.load_study(name), seeds, overrides)
 
 
 def write(folder, **content):
@@ -40,6 +45,9 @@ def test_every_shipped_study_can_be_planned_and_equal_runs_are_shared():
         ({"grid": {"policy.epsilon": []}}, "at least 1 item"),
         ({"variants": {"a": {"wrld": "large"}}}, "did you mean world"),
         ({"variants": {"a": {"encoder_from": "b"}}}, "not an earlier variant"),
+        ({"grid": {"representation.state_size": [2, 3]}}, "state_size: it is not read by .*ground_truth"),
+        ({"variants": {"a": {"set": {"motion.batches": 9}}}}, "motion.batches: it is not read"),
+        ({"bags": ["drive"]}, "bags: it is not read"),
         ({"grid": {key: list(range(100)) for key in "abcdef"}}, "past the limit"),
     ],
 )
@@ -61,6 +69,8 @@ def test_the_interval_is_student_s_and_a_missing_value_is_counted():
     (row,) = summary_rows(rows)
     assert (row["seeds"], row["of"], row["mean"]) == (3, 4, 2.0)
     assert row["high_95"] == pytest.approx(2 + 4.303 / 3**0.5, abs=1e-3)
+    (row,) = summary_rows([{"cell": "a", "success": value} for value in (1.0, 0.1, 0.9)])
+    assert (row["low_95"], row["high_95"]) == (0, 1)
 
 
 def test_an_interrupted_study_resumes_and_a_failure_spares_the_rest(tmp_path, cli):
@@ -86,6 +96,8 @@ def test_an_interrupted_study_resumes_and_a_failure_spares_the_rest(tmp_path, cl
     assert [(row["cell"], row["steps"]) for row in rows] == [("'=1+1", "48"), ("broken", ""), ("next", "48")]
     assert "absent is not built in" in rows[1]["error"]
     assert finished.stat().st_mtime_ns == written_at
+    assert rows[2]["run"].startswith("next-seed0-")
+    assert float(rows[2]["linear R2 x"]) > 0.99
 
 
 def test_a_two_node_ray_cluster_outlives_a_killed_worker(tmp_path, monkeypatch):

@@ -7,9 +7,9 @@ from srl_nav.experience.replay import PrioritisedReplay, Replay, n_step_returns
 from srl_nav.networks import tf
 from srl_nav.params.schema import RepresentationParams
 from srl_nav.policy.double_dqn import double_q_target
-from srl_nav.representation import priors
 from srl_nav.representation.alignment import normalise_and_align
 from srl_nav.representation.pairing import select_pairs
+from srl_nav.representation.priors import losses as priors
 
 S = tf.constant([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0]])
 DS = tf.constant([[3.0, 4.0], [0.0, 1.0], [0.0, 0.0]])
@@ -106,8 +106,7 @@ def test_alignment_undoes_a_rotation_shift_and_scale():
 
 
 def test_many_batches_in_one_call_train_as_one_call_for_each():
-    from srl_nav.policy.double_dqn import DoubleDqn
-    from srl_nav.policy.q_policy import build_q_network
+    from srl_nav.policy.double_dqn import DoubleDqn, build_q_network
 
     rng = np.random.default_rng(0)
     s_tm1, s_t = rng.normal(size=(2, 48, 4)).astype(np.float32)

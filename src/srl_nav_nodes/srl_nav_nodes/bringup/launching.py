@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.params.loading import load_params, override, parse_settings, read_values, to_flat
+from srl_nav.params.loading import load_params, override, parse_settings, read_values, to_flat, worlds_in
+from srl_nav.params.relevance import Use, require_file_read, require_read
 from srl_nav.params.schema import Params
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
@@ -51,6 +52,8 @@ def plan_robot(arguments: Mapping[str, str]) -> Plan:
     given = _given(arguments)
     overrides = _build_of_model(given) | _overrides(given) | {"graph.clock": "real_time"}
     params = load_params(given.get("params", "default"), None, overrides)
+    require_read(_overrides(given), params, Use.ROBOT, "none")
+    require_file_read(given.get("params"), params)
     return Plan(params, {"simulator": "none", "autostart": True}, _bag(given))
 
 
@@ -64,7 +67,8 @@ def plan_simulation(arguments: Mapping[str, str]) -> Plan:
     elif mode == "train" and not is_true(given, "resume"):
         given.setdefault("world", "small")
     lockstep = mode == "train" or "episodes" in given
-    params, path, run = _agent(given, mode, {"graph.clock": "lockstep" if lockstep else "real_time"})
+    clock = {"graph.clock": "lockstep" if lockstep else "real_time"}
+    params, path, run = _agent(given, mode, clock, _choice(given, "simulator", "builtin", "gazebo"))
     if run and mode == "train":
         given |= {"simulator": run.simulator, "world": str(run.world_file)}
     simulator = _choice(given, "simulator", "builtin", "gazebo")
@@ -81,7 +85,7 @@ def plan_remote(arguments: Mapping[str, str]) -> Plan:
     trains = is_true(given, "resume") or "from" in given
     mode = _choice(given, "mode", *(("train", "drive") if trains else ("drive", "train")))
     is_new = mode == "train" and not is_true(given, "resume")
-    params, path, run = _agent(given, mode, _build_of_model(given) if is_new else {})
+    params, path, run = _agent(given, mode, _build_of_model(given) if is_new else {}, "none")
     if run and mode == "train" and run.simulator != "robot":
         raise InputError(f"resume: {path} was not learning on a robot")
     params = override(params, {"graph.clock": "real_time"})
@@ -107,6 +111,13 @@ def _with_run_of_map(given: dict[str, str], build: dict[str, Any], simulated: bo
     params = load_params(
         given.get("params", "default"), None, build | _overrides(given) | {"task.frame": "world"}
     )
+    require_read(
+        _overrides(given).keys() - {"graph.episodes"},
+        params,
+        Use.GRAPH_TRAIN,
+        "builtin" if simulated else "none",
+    )
+    require_file_read(given.get("params"), params)
     recipe, path = recipe_for(params), Path(given.get("run") or Path("runs", file.stem)).expanduser()
     model = model_of_map(recipe, file)
     if not (path / "run.json").exists():
@@ -130,9 +141,11 @@ def _sources(given: Mapping[str, str]) -> dict[str, str]:
     return {key: str(Path(given[key]).expanduser().resolve()) for key in ("from", "places") if key in given}
 
 
-def _agent(given: dict[str, str], mode: str, defaults: dict[str, Any]) -> tuple[Params, Path, Run | None]:
+def _agent(
+    given: dict[str, str], mode: str, defaults: dict[str, Any], sim: str
+) -> tuple[Params, Path, Run | None]:
     """The parameters, the run's folder, and the run if it exists already."""
-    overrides = defaults | _overrides(given)
+    overrides = _overrides(given)
     path, resumes = Path(given["run"]).expanduser() if "run" in given else None, is_true(given, "resume")
     if path is None and (resumes or mode == "drive"):
         raise InputError(f"run: {'driving' if mode == 'drive' else 'resuming'} needs a run folder")
@@ -142,19 +155,52 @@ def _agent(given: dict[str, str], mode: str, defaults: dict[str, Any]) -> tuple[
         source, places = (
             Path(given[key]).expanduser() if key in given else None for key in ("from", "places")
         )
-        request = Request(given.get("world"), given.get("params"), overrides, None, source, places)
+        request = Request(
+            given.get("world"),
+            given.get("params"),
+            overrides,
+            None if resumes else sim,
+            source,
+            places,
+            Use.GRAPH_TRAIN,
+            defaults,
+        )
         params, path, run, *_ = request.resumed(path) if resumes and path else request.new_run(path, None)
         if run and run.manifest["status"] == "complete":
             raise InputError(f"resume: {run.path} is complete")
         return params, path.resolve(), run
-    if named := list(_sources(given)):
+    if named := [name for name in ("from", "places", "steps", "seed") if name in given]:
         raise InputError(f"{named[0]}: it is for training; to drive, the run and its places.yaml serve")
-    run, chosen = Run.open(given["run"]), load_params(given.get("params", "default"))
+    run = Run.open(given["run"])
     run.load_annotations()
-    # The agent's own parameters hold; a parameter file may still change the simulator and the graph.
-    params = run.load_model().params.with_graph_of(chosen)
-    params = params.model_copy(update={"sim": chosen.sim} if "params" in given else {})
-    return override(params, {"graph.episodes": given.get("episodes", 0)} | overrides), run.path.resolve(), run
+    own = run.load_model().params.with_graph_of(Params())
+    overrides |= {"graph.episodes": given["episodes"]} if "episodes" in given else {}
+    in_file = _changes_in(given["params"], own) if "params" in given else {}
+    params = override(own, in_file | defaults | overrides)
+    # `map:=` has just made the run of these, or has found it again.
+    stored, wanted = to_flat(own), to_flat(params)
+    require_read(
+        [key for key in overrides if "map" not in given or stored[key] != wanted[key]],
+        params,
+        Use.GRAPH_DRIVE,
+        sim,
+    )
+    return params, run.path.resolve(), run
+
+
+def _changes_in(name: str, own: Params) -> dict[str, Any]:
+    """A file may repeat what the run was trained with, but not change it."""
+    path, stored = find_file(name, "params"), to_flat(own)
+    values, named = to_flat(load_params(path)), read_values(path)
+    # thesis.yaml has other values for some worlds, which the run may have.
+    sections = [to_flat(load_params(path, world)) for world in worlds_in(path)]
+    for key in named:
+        is_repeated = any(each[key] == stored[key] for each in (values, *sections))
+        if not (Use.GRAPH_DRIVE.reads(key) or key.startswith("training.") or is_repeated):
+            raise InputError(
+                f"{path}: {key}: the run was trained with {stored[key]}, and mode:=drive cannot change that"
+            )
+    return {key: values[key] for key in named if Use.GRAPH_DRIVE.reads(key)}
 
 
 def _build_of_model(given: Mapping[str, str]) -> dict[str, Any]:

@@ -14,7 +14,9 @@ from srl_nav_nodes.common.parameters import Settings
 class ModelJob(Job):
     def __init__(self, node: SrlNode, settings: Settings) -> None:
         super().__init__(node, settings)
-        self.slots = ModelSlots(agent_of, self._on_ready, node.report)
+        self.slots = ModelSlots(
+            lambda model, spare: agent_of(model.driving_as(self.params), spare), self._on_ready, node.report
+        )
         if not settings.training:
             if not settings.run:
                 raise InputError("run: driving needs a run folder")

@@ -17,6 +17,7 @@ from srl_nav.sim.world import load_world
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
 from srl_nav.training.bookkeeping import Training
+from srl_nav.training.loop import checker
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.lifecycle import SrlNode
 from srl_nav_nodes.common.parameters import Settings
@@ -40,9 +41,10 @@ class Trainer:
         self._lock = ExitStack()
         run = _open_run(Path(settings.run), settings)
         self._lock.enter_context(run.locked())
-        self._training = Training(
-            recipe_for(settings.params, run.load_annotations()).learner(self._on_fit), run
-        )
+        recipe, check = recipe_for(settings.params, run.load_annotations()), None
+        if settings.simulator == "builtin" and not recipe.makes_map:
+            check = checker(recipe, load_world(run.world_file, recipe.params.robot.radius), "builtin")
+        self._training = Training(recipe.learner(self._on_fit), run, check)
         self._training.begin(lambda line: node.get_logger().info(line))
         self._progress = node.publisher(Progress, "progress", qos.LATCHED)
         node.subscribe(TransitionMsg, "transition", self._inbox.put, qos.HISTORY, always=True)

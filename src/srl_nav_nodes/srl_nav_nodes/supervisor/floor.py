@@ -4,14 +4,15 @@ import numpy as np
 
 from srl_nav.errors import InputError
 from srl_nav.navigation.map_agent import MapAgent
+from srl_nav.params.schema import Params
 from srl_nav.recipes import agent_of
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import annotations_at, model_at
 
 
 class Floor:
-    def __init__(self, run: str) -> None:
-        self._run = run
+    def __init__(self, run: str, params: Params) -> None:
+        self._run, self._params = run, params
         self._use(model_at(run))
 
     def swap(self, content: bytes) -> None:
@@ -23,7 +24,7 @@ class Floor:
             raise InputError(refusal)
 
     def _use(self, model: Model) -> None:
-        agent = agent_of(model)
+        agent = agent_of(model.driving_as(self._params))
         assert isinstance(agent, MapAgent)
         agent.annotate(annotations_at(self._run))
         _ = agent.costmap.floor  # now, so that the first goal is answered at once

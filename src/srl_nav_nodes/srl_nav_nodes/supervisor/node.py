@@ -66,7 +66,7 @@ class Supervisor(Job):
     def _choose_mission(self, reports: Reports) -> Mission:
         settings = self.settings
         if settings.navigates and not self.params.graph.episodes:
-            self._floor = Floor(settings.run)
+            self._floor = Floor(settings.run, self.params)
             reports.say("waiting for a goal")
             return Goals(reports, self._require_reachable)
         on_robot = Exploration if settings.explores else TrackedEpisodes

@@ -9,9 +9,9 @@ from srl_nav.analysis.samples import Sample, along_trips, drive_held_out
 from srl_nav.analysis.state_metrics import (
     component_count,
     correlation,
-    knn_mse,
+    first_half,
     principal_components,
-    probe_r2,
+    probes,
 )
 from srl_nav.errors import InputError
 from srl_nav.evaluation.trial import Trial, summarise
@@ -22,10 +22,12 @@ from srl_nav.navigation.state_agent import StateAgent
 from srl_nav.params.schema import Params
 from srl_nav.recipes import recipe_for
 from srl_nav.sim.world import World, load_world
+from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
 
 _EPISODES = 200
 _TRIPS = 50
+_TABLES = ("episodes", "checks", "fits")
 
 
 class States(NamedTuple):
@@ -38,7 +40,8 @@ class States(NamedTuple):
 class Analysis:
     """A field stays empty when the run lacks what it takes: a model, a world or a drive."""
 
-    run: Run
+    manifest: dict[str, Any]
+    has_model: bool
     name: str
     params: Params
     world: World | None
@@ -52,19 +55,32 @@ class Analysis:
     makes_map: bool = False
 
 
-def analyse(run: Run, name: str) -> Analysis:
-    params = run.load_params()
-    world = load_world(run.world_file, params.robot.radius) if run.manifest.get("world") is not None else None
-    tables = {table: _numbers(run, table) for table in ("episodes", "checks", "fits")}
-    result = Analysis(run, name, params, world, tables, run.load_arrays("poses").get("pose"))
-    recipe = recipe_for(params, run.load_annotations())
-    result.makes_map = recipe.makes_map
-    if isinstance(run.manifest.get("steps"), int):
-        result.figures["robot steps"] = run.manifest["steps"]
-    if not run.has_model:
+def analyse(source: Run | Model, name: str, world_name: str | None = None) -> Analysis:
+    if isinstance(source, Run):
+        params, model = source.load_params(), source.load_model() if source.has_model else None
+        tables = {table: _numbers(source, table) for table in _TABLES}
+        result = Analysis({"sim": "builtin"} | source.manifest, source.has_model, name, params, None, tables)
+        recipe = recipe_for(params, source.load_annotations())
+        if not world_name and source.manifest.get("world") is not None:
+            result.world = load_world(source.world_file, params.robot.radius)
+            result.visited = source.load_arrays("poses").get("pose")
+    else:
+        params, model, tables = source.params, source, {table: [] for table in _TABLES}
+        result, recipe = (
+            Analysis({"status": "complete"}, True, name, params, None, tables),
+            recipe_for(params),
+        )
+    if world_name:
+        result.world = load_world(world_name, params.robot.radius)
+        result.manifest["world"] = result.world.name
+    result.makes_map, world = recipe.makes_map, result.world
+    if isinstance(result.manifest.get("steps"), int):
+        result.figures["robot steps"] = result.manifest["steps"]
+    if model is None:
         return result
-    agent = recipe.agent(run.load_model())
-    if world:
+
+    agent = recipe.agent(model)
+    if world and (agent.has_policy or recipe.makes_map):
         result.trials = list(recipe.trials(agent, world, _TRIPS if recipe.makes_map else _EPISODES))
         result.figures |= {key: value for key, value in summarise(result.trials).items() if key != "episodes"}
     if isinstance(agent, MapAgent):
@@ -82,9 +98,6 @@ def analyse(run: Run, name: str) -> Analysis:
 
 
 def _against_truth(result: Analysis, agent: StateAgent, sample: Sample) -> None:
-    # One goal for all, or Q would show the goals more than the state.
-    goals = np.broadcast_to(sample.goals[0], sample.goals.shape)
-    q = agent.policy.q_values(sample.states, goals).max(axis=1)
     x, y, heading = sample.poses.T
     shaped = sample.rewards[(sample.rewards < 0) & (sample.rewards > result.params.task.crash_reward)]
     properties = {
@@ -93,15 +106,19 @@ def _against_truth(result: Analysis, agent: StateAgent, sample: Sample) -> None:
         "y": y,
         "heading": heading,
     }
-    properties |= {"max Q": q, "goal distance": np.linalg.norm(to_frame(sample.poses, sample.goals), axis=1)}
-    result.states, result.q_map = (
-        States(*principal_components(sample.states), properties),
-        (sample.poses, q, goals[0]),
-    )
-
+    if agent.policy:  # one goal for all, or Q would show the goals more than the state
+        goals = np.broadcast_to(sample.goals[0], sample.goals.shape)
+        properties["max Q"] = agent.policy.q_values(sample.states, goals).max(axis=1)
+        result.q_map = sample.poses, properties["max Q"], goals[0]
+    properties["goal distance"] = np.linalg.norm(to_frame(sample.poses, sample.goals), axis=1)
+    result.states = States(*principal_components(sample.states), properties)
     candidates = {"this run": sample.states, "ground truth": pose_to_state(sample.poses)}
     if not result.params.sees_true_pose:
-        candidates["untrained encoder"] = StateAgent.blank(result.params).encoder.states(sample.observations)
+        from srl_nav.training.learners.trainable import TrainableAgent
+
+        candidates["untrained encoder"] = TrainableAgent.blank(result.params).encoder.states(
+            sample.observations
+        )
     _probe(result, candidates, sample.poses, sample.episodes)
 
 
@@ -118,13 +135,9 @@ def _of_map(result: Analysis, place: Map) -> None:
 def _probe(
     result: Analysis, candidates: dict[str, np.ndarray], poses: np.ndarray, episodes: np.ndarray
 ) -> None:
-    train = episodes < np.median(episodes)
-    train = train if train.sum() > 1 else episodes % 2 == 0
+    train = first_half(episodes)
     result.tables["probes"] = [
-        {"state": name, "KNN-MSE": knn_mse(states, poses, train)}
-        | {f"linear R2 {key}": value for key, value in probe_r2(states, poses, train, True).items()}
-        | {f"nonlinear R2 {key}": value for key, value in probe_r2(states, poses, train, False).items()}
-        for name, states in candidates.items()
+        {"state": name, **probes(each, poses, train)} for name, each in candidates.items()
     ]
     result.figures |= {key: value for key, value in result.tables["probes"][0].items() if key != "state"}
 
@@ -133,7 +146,7 @@ def _numbers(run: Run, table: str) -> list[dict[str, Any]]:
     try:
         return [
             {
-                key: value if key in ("outcome", "error") else float(value)
+                key: value if key in ("outcome", "error") else int(value) if value.isdigit() else float(value)
                 for key, value in row.items()
                 if value
             }

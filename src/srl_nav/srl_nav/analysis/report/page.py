@@ -32,15 +32,16 @@ def require_own_numbers(out: Path) -> None:
 
 
 def write_report(analyses: Sequence[Analysis], out: Path) -> None:
-    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    templates.filters["number"] = _shown
     numbers, settings = csv_bytes(list(_numbers(analyses))), [to_flat(each.params) for each in analyses]
-    page = templates.get_template("page.html.jinja").render(
+    write_page(
+        "page.html.jinja",
+        out,
+        title=", ".join(each.name for each in analyses),
         runs=[
             {
                 "analysis": each,
                 "verdict": verdict(each),
-                "figures": {draw.__name__: _png(draw(each)) for draw in _FIGURES},
+                "figures": {draw.__name__: png_of(draw(each)) for draw in _FIGURES},
             }
             for each in analyses
         ],
@@ -50,11 +51,16 @@ def write_report(analyses: Sequence[Analysis], out: Path) -> None:
             for key in settings[0]
             if any(own[key] != settings[0][key] for own in settings)
         },
-        curves=_png(learning_curves(analyses)),
+        curves=png_of(learning_curves(analyses)),
         numbers=base64.b64encode(numbers).decode(),
     )
-    write_atomically(out, page.encode(errors="backslashreplace"))
     write_atomically(out.with_suffix(".csv"), numbers)
+
+
+def write_page(template: str, out: Path, **content: Any) -> None:
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
+    templates.filters["number"] = _shown
+    write_atomically(out, templates.get_template(template).render(content).encode(errors="backslashreplace"))
 
 
 def _numbers(analyses: Sequence[Analysis]) -> Iterator[dict[str, Any]]:
@@ -75,7 +81,7 @@ def _numbers(analyses: Sequence[Analysis]) -> Iterator[dict[str, Any]]:
             }
 
 
-def _png(figure: Figure | None) -> str:
+def png_of(figure: Figure | None) -> str:
     content = io.BytesIO()
     if figure:
         figure.savefig(content, format="png", dpi=90, metadata={"Software": None})

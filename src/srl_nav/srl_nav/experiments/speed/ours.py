@@ -46,7 +46,7 @@ def q_updates(at_once: int) -> float:
     learner, env = AlternatingLearner(params, no_progress), NavigationEnv("small", params, start="random")
     for step in range(10_000):
         seen = Observation.from_dict(env.reset(seed=step)[0])
-        learner.remember(Transition(0, step, seen, np.zeros(2), step % 3, -0.5, seen, None))
+        learner.remember(Transition(step, 0, seen, np.zeros(2), step % 3, -0.5, seen, None))
     return at_once * rate(lambda: learner.update_q(at_once))
 
 

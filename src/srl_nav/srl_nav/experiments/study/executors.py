@@ -10,52 +10,39 @@ import socket
 import tempfile
 import threading
 import zipfile
-from contextlib import suppress
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
 from pathlib import Path
+
+from threadpoolctl import threadpool_limits
 
 from srl_nav.errors import SrlNavError
 from srl_nav.experiments.study.jobs import Job
+from srl_nav.process import configure_process
 from srl_nav.storage.model import Model
 
 _RETRIES = 3  # after a worker has died; a run that fails by itself would only fail again
 
 
 class LocalCores:
-    """Each slot keeps a process of its own, so one that is killed takes no other run with it."""
+    """A pool for each slot, since a process that is killed breaks its whole pool."""
 
     def __init__(self, slots: int | None) -> None:
-        self.slots = slots or len(os.sched_getaffinity(0))
-        self._thread, self._lock = threading.local(), threading.Lock()
-        self._workers: list[BaseProcess] = []
-        self._closed = False
+        self.slots, self._thread = slots or len(os.sched_getaffinity(0)), threading.local()
+        self._context = multiprocessing.get_context("spawn")
+        self._alive, self._keeping_alive = self._context.Pipe(duplex=False)
 
     def run(self, job: Job, folder: Path, start: Model | None) -> None:
+        if not hasattr(self._thread, "pool"):
+            self._thread.pool = ProcessPoolExecutor(1, self._context, _end_with, (self._alive,))
         try:
-            self._thread.pipe = getattr(self._thread, "pipe", None) or self._start_worker()
-            self._thread.pipe.send((job, folder, start))
-            failure = self._thread.pipe.recv()
-        except (EOFError, OSError):
-            self._thread.pipe, failure = None, "its process was killed, perhaps for want of memory"
-        if failure:
-            raise SrlNavError(failure)
+            self._thread.pool.submit(_work, job, folder, start).result()
+        except BrokenProcessPool:
+            del self._thread.pool
+            raise SrlNavError("its process was killed, perhaps for want of memory") from None
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-        for worker in self._workers:
-            worker.kill()  # an unfinished run goes on from its checkpoint
-            worker.join()
-
-    def _start_worker(self) -> Connection:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        with self._lock, theirs:
-            if not self._closed:
-                self._workers.append(context.Process(target=_serve, args=(theirs,)))
-                self._workers[-1].start()
-        return ours
+        self._keeping_alive.close()  # an unfinished run goes on from its checkpoint
 
 
 class RayCluster:
@@ -101,28 +88,23 @@ def _require_listening(address: str) -> None:
         ) from None
 
 
-def _serve(pipe: Connection) -> None:
-    def end_with_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
+def _end_with(parent: Connection) -> None:
+    """Ends this worker when the study closes the pipe, or dies."""
+
+    def wait() -> None:
+        parent.poll(None)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    with suppress(EOFError):
-        while task := pipe.recv():
-            try:
-                _work(*task)
-                pipe.send("")
-            except Exception as error:  # one failed run must not end the rest
-                pipe.send(str(error) if isinstance(error, SrlNavError) else repr(error))
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _work(job: Job, folder: Path, start: Model | None) -> None:
+    configure_process()
     from srl_nav.experiments.study.worker import run_job  # TensorFlow loads in the worker alone
 
-    run_job(job, folder, start)
+    with threadpool_limits(1):  # a run has one core
+        run_job(job, folder, start)
 
 
 def _work_and_pack(job: Job, start: Model | None) -> bytes:

@@ -3,7 +3,8 @@
 import hashlib
 import itertools
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,10 +15,21 @@ import numpy as np
 from srl_nav.errors import InputError
 from srl_nav.experiments.study.study_file import MAX_RUNS, Scoring, StudyFile, Variant
 from srl_nav.params.loading import dotted, load_params, override
+from srl_nav.params.relevance import Use, require_file_read, require_read, unread_because
 from srl_nav.params.schema import Params
 from srl_nav.params.toy import ToyParams
 from srl_nav.sim.world import World, load_world, world_name
 from srl_nav.yaml_file import find_file, read_mapping, validate
+
+_ANY_GOAL = {"task.start": "random", "task.goal": "random"}
+
+
+class Recorded:
+    def __init__(self, steps: dict[str, np.ndarray]) -> None:
+        self.steps, self.digest = (
+            steps,
+            hashlib.sha256(b"".join(map(np.ndarray.tobytes, steps.values()))).digest(),
+        )
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,13 @@ class Job:
     sim: Any = "builtin"
     scorings: Mapping[str, Scoring] = field(default_factory=dict)
     source: "Job | None" = None
+    offline: bool = False
+    recorded: "Recorded | None" = None  # the drive of an offline job, unless it is simulated
+
+    def folder_in(self, runs: Path) -> Path:
+        """Named by its variant, unless another study has made the same run already."""
+        name = re.sub(r"[^\w=,.]+", "_", self.cell.replace(", ", ","), flags=re.ASCII).strip("._")[:100]
+        return next(runs.glob(f"*{self.key}"), runs / f"{name}-{self.key}")
 
     @cached_property
     def key(self) -> str:
@@ -38,6 +57,7 @@ class Job:
         scorings = {name: scoring.model_dump() for name, scoring in self.scorings.items()}
         work = [self.seed, self.params.model_dump(), self.sim, scorings, self.source and self.source.key]
         digest = hashlib.sha256(repr(work).encode())
+        digest.update(b"offline" * self.offline + (self.recorded.digest if self.recorded else b""))
         if self.world:
             digest.update(
                 self.world.layout.model_dump_json().encode()
@@ -46,10 +66,14 @@ class Job:
         return f"seed{self.seed}-{digest.hexdigest()[:12]}"
 
 
-def plan_study(name: str, seeds: int | None, overrides: Mapping[str, Any]) -> list[Job]:
-    """A run comes after the one whose encoder it needs."""
+def load_study(name: str | Path) -> tuple[StudyFile, Path]:
     path = find_file(name, "studies")
-    study = validate(StudyFile, read_mapping(path), path)
+    return validate(StudyFile, read_mapping(path), path), path
+
+
+def plan_study(study: StudyFile, path: Path, seeds: int | None, overrides: Mapping[str, Any]) -> list[Job]:
+    """A run comes after the one whose encoder it needs."""
+    _require_keys_of_kind(study, path)
     chosen = seeds or study.seeds
     numbers = range(chosen) if isinstance(chosen, int) else list(dict.fromkeys(chosen))
     variants = study.variants or {"": Variant()}
@@ -74,7 +98,43 @@ def plan_study(name: str, seeds: int | None, overrides: Mapping[str, Any]) -> li
                 jobs[label, repr(values), seed] = job
         except InputError as error:
             raise InputError(f"{path}: {cell}: {error}") from None
-    return list(jobs.values())
+    shared = [*dotted(study.set), *study.grid, *overrides]
+    for owner, keys in [(None, shared), *((label, dotted(each.set)) for label, each in variants.items())]:
+        _require_read_by_one(keys, [job for place, job in jobs.items() if owner in (None, place[0])], path)
+    planned = list(jobs.values())
+    if study.bags:
+        from srl_nav.experiments.study.recorded import steps_in_bags
+
+        params = planned[0].params
+        assert isinstance(params, Params)
+        recorded = Recorded(
+            steps_in_bags([path.parent / Path(bag).expanduser() for bag in study.bags], params, print)
+        )
+        planned = [replace(job, recorded=recorded) for job in planned]
+    return planned
+
+
+def _require_keys_of_kind(study: StudyFile, path: Path) -> None:
+    unread = {
+        "turtlebot3": {"bags"},
+        "offline": {"encoder_from", "sim"},
+        "toy": {"world", "bags", "params", "sim", "score", "goal", "encoder_from"},
+    }[study.kind]
+    given = study.model_fields_set.union(*(each.model_fields_set for each in study.variants.values()))
+    if given & unread:
+        raise InputError(f"{path}: {min(given & unread)}: it is not read by a study of the kind {study.kind}")
+
+
+def _require_read_by_one(keys: Iterable[str], jobs: list[Job], path: Path) -> None:
+    """A setting for several methods need not be read by each."""
+    for key in keys:
+        readers = [
+            unread_because(key, job.params, Use.COMPARE if job.offline else Use.TRAIN, job.sim)
+            for job in jobs
+            if isinstance(job.params, Params) and "." in key
+        ]
+        if readers and all(readers):
+            raise InputError(f"{path}: {key}: it is not read by {readers[0]}; leave it out")
 
 
 def _job(
@@ -90,14 +150,23 @@ def _job(
         return Job(cell, seed, validate(ToyParams, settings, "set"))
     if "training.seed" in settings:
         raise InputError("training.seed: give the seeds with `seeds`")
-    world = _beside(folder, settings.pop("world", variant.world or study.world))
-    recipe = _beside(folder, settings.pop("params", variant.params or study.params))
-    params = load_params(recipe, world_name(world), settings | {"training.seed": seed})
-    for name, scoring in study.score.items():
+    named, offline = settings.pop("world", variant.world or study.world), study.kind == "offline"
+    world = None if study.bags and not named else _beside(folder, named or "small")
+    recipe, name = (
+        _beside(folder, settings.pop("params", variant.params or study.params)),
+        world and world_name(world),
+    )
+    params = load_params(recipe, name, settings | {"training.seed": seed} | (_ANY_GOAL if offline else {}))
+    require_file_read(recipe, params, name)
+    if offline and params.recipe != "thesis":
+        raise InputError(f"representation.method: the comparison has no map, which {params.recipe} needs")
+    for label, scoring in study.score.items():
+        changed = override(params, dotted(scoring.set), f"score.{label}")
         if any(not key.startswith("sim.") for key in dotted(scoring.set)):
-            raise InputError(f"score.{name}: the agent is trained by then, so only sim.* can change")
-        override(params, dotted(scoring.set), f"score.{name}")
-    return Job(cell, seed, params, worlds(world, params.robot.radius, variant.goal), study.sim, study.score)
+            raise InputError(f"score.{label}: the agent is trained by then, so only sim.* can change")
+        require_read(dotted(scoring.set), changed, Use.EVAL, scoring.sim)
+    room = worlds(world, params.robot.radius, variant.goal) if world else None
+    return Job(cell, seed, params, room, study.sim, study.score, offline=offline)
 
 
 def _beside(folder: Path, name: Any) -> str:

@@ -15,7 +15,7 @@ def run_jobs(
     jobs: Sequence[Job], runs: Path, executor: LocalCores | RayCluster, say: Callable[[str], None]
 ) -> dict[str, str]:
     """Returns why runs failed, by their key. One failure stops only the runs that need its encoder."""
-    missing = {job.key: job for job in jobs if read_result(runs / job.key) is None}
+    missing = {job.key: job for job in jobs if read_result(job.folder_in(runs)) is None}
     say(f"{len(jobs)} runs, of which {len(missing)} are still to do")
     futures: dict[str, Future] = {}
     failures = {}
@@ -25,8 +25,8 @@ def run_jobs(
         if job.source:
             if job.source.key in futures and futures[job.source.key].exception():
                 raise SrlNavError(f"it needs the encoder of {job.source.cell}, which failed")
-            start = Run.open(runs / job.source.key).load_model().encoder_only()
-        executor.run(job, runs / job.key, start)
+            start = Run.open(job.source.folder_in(runs)).load_model().encoder_only()
+        executor.run(job, job.folder_in(runs), start)
 
     threads = ThreadPoolExecutor(executor.slots)
     try:

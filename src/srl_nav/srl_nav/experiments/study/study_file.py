@@ -29,8 +29,9 @@ class Variant(Section):
 class StudyFile(Section):
     model_config = Section.model_config | {"coerce_numbers_to_str": True}
 
-    kind: Literal["turtlebot3", "toy"] = "turtlebot3"
-    world: str = "small"
+    kind: Literal["turtlebot3", "offline", "toy"] = "turtlebot3"
+    world: str | None = None
+    bags: list[str] = Field([])
     params: str = "default"
     sim: Literal["builtin", "gazebo"] = "builtin"
     set: dict[str, Any] = Field({})

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 
 from srl_nav.experiments.toy.experience import Experience
 from srl_nav.networks import Adam, compiled, dense, inference, keras, layer_seed, tf
-from srl_nav.representation import priors
+from srl_nav.representation.priors import losses as priors
 
 Encode = Callable[[np.ndarray], np.ndarray]
 _EPOCHS = 1000

@@ -22,6 +22,7 @@ def no_progress(stage: str, share: float) -> None:
 
 class Learner:
     saves_mid_episode = False  # whether a checkpoint may fall at any step, and a check follows each fit
+    is_unsteady = False  # whether the best checked model is the result, and not the last
     can_repeat = False  # whether the steps so far can be driven again, exactly
 
     def __init__(self, params: Params, progress: Progress) -> None:

@@ -1,17 +1,6 @@
 """The priors as pure loss functions. Rows are steps; `pairs` holds two row numbers in each row."""
 
-from typing import NamedTuple
-
 from srl_nav.networks import tf
-
-
-class Steps(NamedTuple):
-    """The batch that a plug-in prior gets."""
-
-    state: tf.Tensor
-    next_state: tf.Tensor
-    action: tf.Tensor
-    reward: tf.Tensor
 
 
 def temporal_coherence(ds: tf.Tensor) -> tf.Tensor:
@@ -39,8 +28,8 @@ def constancy(s: tf.Tensor, s_surface: tf.Tensor) -> tf.Tensor:
 
     Each row of `s` is a view of the surface whose state is that row of `s_surface`.
     """
-    logits = 2 * tf.matmul(s, s_surface, transpose_b=True) - _squared_length(s_surface)
-    return _mean(tf.reduce_logsumexp(logits, axis=1) - tf.linalg.diag_part(logits))
+    logits = 2 * tf.matmul(s, s_surface, transpose_b=True) - _squared_length(s_surface)[..., None, :]
+    return _mean(tf.reduce_logsumexp(logits, axis=-1) - tf.linalg.diag_part(logits))
 
 
 def _across(values: tf.Tensor, pairs: tf.Tensor) -> tf.Tensor:
