@@ -18,7 +18,7 @@ demo: .venv/.library
 setup: .venv/.dev $(ROS)
 	$(COLCON) build --base-paths src
 
-# For the robot's Raspberry Pi: no TensorFlow and no Numba.
+# For the robot's Raspberry Pi: no TensorFlow and no GTSAM.
 robot: $(ROS)
 	$(PIP) --requirement requirements/robot.txt
 	$(PIP) --no-deps --editable .
@@ -50,7 +50,7 @@ test: setup lint
 	touch $@
 
 .venv/.dev: .venv/.library
-	$(PIP) --editable '.[dev]'
+	$(PIP) --editable '.[dev]' --editable rigs
 	touch $@
 
 .venv/gazebo: | .venv/.created

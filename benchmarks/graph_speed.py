@@ -9,17 +9,14 @@ import time
 from pathlib import Path
 
 import numpy as np
-from results import keep
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "srl_nav_nodes" / "test"))
-
-import conftest  # noqa: F401  keeps DDS on loopback
+import srl_nav_rigs.loopback  # noqa: F401
 from geometry_msgs.msg import Twist, TwistStamped
-from graph import Graph
 from lifecycle_msgs.srv import GetState
 from rclpy.action import ActionClient
+from results import keep
 from srl_nav_interfaces.action import NavigateToPose
 from srl_nav_interfaces.msg import Episode
+from srl_nav_rigs.graph import Graph
 
 from srl_nav.sensing.ros_fields import stamp_of
 

@@ -1,16 +1,12 @@
 """The guard's rules on a simulated clock. Usage: python benchmarks/guard.py faults|wild|trips..."""
 
 import sys
-from pathlib import Path
 
 import numpy as np
 from results import keep
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "srl_nav" / "test"))
-
-from drives import REAL, agent_in
-from faults import BLIND_UNDER, KINDS, STOPPING, Trial
-from guarded import drive_wildly, guarded_trip
+from srl_nav_rigs.drives import REAL, agent_in
+from srl_nav_rigs.faults import BLIND_UNDER, KINDS, STOPPING, Trial
+from srl_nav_rigs.guarded import drive_wildly, guarded_trip
 
 from srl_nav.params.loading import load_params
 from srl_nav.sim.generated import generate_room

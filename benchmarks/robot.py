@@ -15,12 +15,9 @@ from pathlib import Path
 
 import numpy as np
 from results import keep, read_results
-from wifi import Link, second_host
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "srl_nav_nodes" / "test"))
-
-from remote_graph import CRASHED, WORKSTATION, RemoteGraph, X, Y
+from srl_nav_rigs.remote_graph import CRASHED, WORKSTATION, RemoteGraph, X, Y
 from std_srvs.srv import Trigger
+from wifi import Link, second_host
 
 from srl_nav.geometry.poses import from_frame, to_frame
 from srl_nav.sim.world import World, load_world

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from srl_nav.registration import register_with_gymnasium
+import gymnasium
+
 from srl_nav.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -15,7 +16,13 @@ if TYPE_CHECKING:
     from srl_nav.navigation.navigator import Navigator
 
 
-register_with_gymnasium()
+gymnasium.register(
+    "srl_nav/Navigation-v0",
+    "srl_nav.sim.env:NavigationEnv",
+    vector_entry_point="srl_nav.sim.vector_env:NavigationVectorEnv",
+)
+for _name in ("SimpleNavigation", "ExtendedNavigation", "SlotCars"):
+    gymnasium.register(f"srl_nav/{_name}-v0", f"srl_nav.experiments.toy.envs:{_name}")
 
 
 def load_agent(run: str | os.PathLike[str]) -> Agent:

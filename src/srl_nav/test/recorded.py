@@ -4,10 +4,10 @@ import math
 from functools import cache
 
 import numpy as np
-from drives import PARAMS, robot_at
-from rooms import square, world_of
 from rosbags.rosbag2 import Writer
 from scipy.spatial.transform import Rotation
+from srl_nav_rigs.drives import PARAMS, robot_at
+from srl_nav_rigs.worlds import square, world_of
 
 from srl_nav.bags.types import ros2_types
 from srl_nav.bags.writer import SensorWriter

@@ -6,8 +6,7 @@ from pathlib import Path
 from srl_nav.evaluation.trial import summarise
 from srl_nav.params.loading import load_params
 from srl_nav.recipes import recipe_for
-from srl_nav.sim.world import World, load_world
-from srl_nav.sim.world_file import WorldFile
+from srl_nav.sim.world import load_world
 from srl_nav.training import loop
 
 QUICK = {"training.check_episodes": 0, "motion.batches": 400}
@@ -42,13 +41,3 @@ def train_briefly(out, world="small", on_step=lambda training: None, **settings)
 
 def as_options(settings):
     return [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
-
-
-def square(half=1.0, colours=("red", "green", "yellow", "purple"), **more):
-    corners = [[half, -half], [half, half], [-half, half], [-half, -half]]
-    walls = [{"from": corners[i], "to": corners[(i + 1) % 4], "color": colours[i]} for i in range(4)]
-    return {"walls": walls + more.pop("walls", []), **more}
-
-
-def world_of(layout, radius=0.24):
-    return World(WorldFile.model_validate(layout), Path("test.yaml"), radius)

@@ -1,18 +1,17 @@
 import os
 
 import pytest
+import srl_nav_rigs.loopback  # noqa: F401
 
-# Before rclpy is imported: stay on loopback, in a domain of our own, with Humble's strict field checks.
-os.environ |= {"ROS_DOMAIN_ID": str(20 + os.getpid() % 80), "ROS_PYTHON_CHECK_FIELDS": "1"}
-os.environ.pop("TURTLEBOT3_MODEL", None)
-# These settings force shared memory on the nodes, so a network that has only loopback does without them.
-if not os.environ.get("SRL_NAV_TEST_ISOLATED"):
-    os.environ |= {"ROS_LOCALHOST_ONLY": "1", "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # as on Humble; it is read when a message is imported
 
-from graph import Graph
+from srl_nav_rigs.graph import Graph
 
 from srl_nav.params.loading import load_params
+from srl_nav.process import configure_process
 from srl_nav.sim.world import load_world
+
+configure_process()
 
 QUICK = {
     "training.check_episodes": 0,

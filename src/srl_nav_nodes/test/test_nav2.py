@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
-from graph import Graph
 from lifecycle_msgs.srv import GetState
 from nav_msgs.msg import OccupancyGrid, Path
 from PIL import Image
@@ -18,6 +17,7 @@ from rclpy.action import ActionClient
 from sensor_msgs.msg import PointCloud2
 from srl_nav_interfaces.action import FollowWaypoints, NavigateThroughPoses, NavigateToPose
 from srl_nav_interfaces.msg import GroundTruth
+from srl_nav_rigs.graph import Graph
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 

@@ -10,10 +10,10 @@ import pytest
 from ament_index_python.packages import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, Pose, PoseStamped, PoseWithCovarianceStamped, Twist
-from graph import NODES, Graph
 from nav_msgs.msg import Odometry
 from srl_nav_interfaces.msg import Episode, GroundTruth
 from srl_nav_interfaces.srv import SaveModel, SetGoal
+from srl_nav_rigs.graph import NODES, Graph
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 

@@ -13,9 +13,9 @@ import time
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from remote_graph import CRASHED, SPEED, TURN_RATE, WORKSTATION, RemoteGraph, X, Y
 from sensor_msgs.msg import CompressedImage, Image, LaserScan
 from srl_nav_interfaces.msg import Episode, Heartbeat, Transition
+from srl_nav_rigs.remote_graph import CRASHED, SPEED, TURN_RATE, WORKSTATION, RemoteGraph, X, Y
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
 from tf2_msgs.msg import TFMessage
@@ -209,10 +209,29 @@ def test_learning_needs_a_start_and_a_resumed_run_keeps_its_steps_and_its_home(r
     assert run.load_arrays("drive")["from_home"].tolist() == [True, False]
 
 
-def test_the_robot_s_side_needs_neither_tensorflow_nor_numba():
-    absent = (
-        "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'numba', 'scipy', 'gymnasium', 'PIL']))"
-    )
-    uses = "from srl_nav_nodes.robot import guard, preprocessor; "
-    uses += "from srl_nav_nodes.bringup import launching; launching.plan_robot({'params': 'burger'})"
-    assert subprocess.run([sys.executable, "-c", f"{absent}; {uses}"], env=os.environ).returncode == 0
+def test_the_robot_drives_on_its_own_with_none_of_the_packages_that_it_lacks(trained_run):
+    lacking = [
+        "tensorflow",
+        "keras",
+        "gtsam",
+        "sklearn",
+        "matplotlib",
+        "rosbags",
+        "jinja2",
+        "rich",
+        "cryptography",
+    ]
+    program = f"""
+import sys
+sys.modules.update(dict.fromkeys({lacking}))
+from srl_nav_nodes.bringup import launching, manager, network
+from srl_nav_nodes.driving import encoder, policy
+from srl_nav_nodes.learning import learner
+from srl_nav_nodes.robot import guard, preprocessor
+from srl_nav_nodes.supervisor import node
+assert launching.plan_robot({{"params": "burger"}}).params.robot.radius == 0.2
+assert launching.plan_robot({{"run": sys.argv[1]}}).values["mode"] == "drive"
+import srl_nav
+srl_nav.load_agent(sys.argv[1]).warm_up()
+"""
+    assert subprocess.run([sys.executable, "-c", program, trained_run.path], env=os.environ).returncode == 0

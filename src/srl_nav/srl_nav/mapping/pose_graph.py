@@ -1,13 +1,14 @@
 """Keyframe poses, and the measured motions between them."""
 
-import gtsam
 import numpy as np
 
 
 class PoseGraph:
-    """The first pose is fixed."""
+    """The first pose is fixed. GTSAM is imported on use: it has no release for a robot's aarch64."""
 
     def __init__(self) -> None:
+        import gtsam
+
         self._poses, self._count = np.zeros((64, 3)), 0
         self._values = gtsam.Values()
         self.edges: list[np.ndarray] = []  # first, second, the motion, and its information
@@ -18,6 +19,8 @@ class PoseGraph:
         return self._poses[: self._count]
 
     def add_pose(self, pose: np.ndarray) -> int:
+        import gtsam
+
         if not self._count:
             fixed = gtsam.noiseModel.Isotropic.Sigma(3, 1e-6)
             self._factors.add(gtsam.PriorFactorPose2(0, gtsam.Pose2(*pose), fixed))
@@ -31,6 +34,8 @@ class PoseGraph:
         self, first: int, second: int, motion: np.ndarray, information: np.ndarray, robust: bool = False
     ) -> None:
         """`information` is along the map's axes. A `robust` edge pulls only so hard, in case it is wrong."""
+        import gtsam
+
         cos, sin = np.cos(self.poses[second][2]), np.sin(self.poses[second][2])
         axes = np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
         information = axes.T @ information @ axes + 1e-3 * np.eye(3)
@@ -56,6 +61,8 @@ class PoseGraph:
         return False
 
     def optimise(self) -> None:
+        import gtsam
+
         settings = gtsam.LevenbergMarquardtParams()
         settings.setRelativeErrorTol(0.02)
         settings.setlambdaInitial(1e-9)

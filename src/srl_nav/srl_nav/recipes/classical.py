@@ -1,16 +1,15 @@
 """The control: explore, map, localize, plan and follow the path, with no network."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from srl_nav.bags.bag import Bag
-from srl_nav.bags.drives import read_drive
-from srl_nav.bags.topics import TopicChoice
 from srl_nav.errors import FitError, InputError
 from srl_nav.evaluation.trial import Trial
-from srl_nav.evaluation.trials import run_trips
 from srl_nav.experience.drive import Drive
 from srl_nav.floor.watch import NoWatch
 from srl_nav.localization.localizer import Localizer
@@ -24,8 +23,6 @@ from srl_nav.planning.keep_out import KeepOut
 from srl_nav.policy.follower import Follower
 from srl_nav.representation.place_encoder import Places, with_unseen_patches
 from srl_nav.sensing.observation import Observation
-from srl_nav.sim.env import SimulatorName
-from srl_nav.sim.world import World
 from srl_nav.storage.annotations import FILE_NAME
 from srl_nav.storage.checkpoint import Arrays
 from srl_nav.storage.model import Model
@@ -35,12 +32,21 @@ from srl_nav.training.learners.mapping import MappingLearner
 from srl_nav.training.map_fitting import frame_of, map_drive, share_placed
 from srl_nav.training.recipe import Recipe
 
+if TYPE_CHECKING:
+    from srl_nav.bags.bag import Bag
+    from srl_nav.bags.topics import TopicChoice
+    from srl_nav.sim.env import SimulatorName
+    from srl_nav.sim.world import World
+
 Report = dict[str, float]
 _ELSEWHERE = "its model cannot place this drive; it is another room, or too much has changed"
 
 
 class Classical(Recipe):
-    """The default recipe fills in the methods that here do without a network."""
+    """The default recipe fills in the methods that here do without a network.
+
+    The bag readers and the simulator are imported on use, as a robot that only drives lacks their packages.
+    """
 
     makes_map = True
     looks_around = False
@@ -98,6 +104,8 @@ class Classical(Recipe):
             raise InputError(
                 "representation.method: bags serve motion, classical and priors, not ground_truth"
             )
+        from srl_nav.bags.drives import read_drive
+
         return read_drive(bags, self.params, choice, print)
 
     def fit_encoder(self, recorded: Drive, like: Model | None, progress: Progress) -> tuple[Model, str]:
@@ -176,6 +184,8 @@ class Classical(Recipe):
         ).new_localizer
 
     def _trials(self, agent: MapAgent, world: World, seeds: list[int], sim: SimulatorName) -> Iterator[Trial]:
+        from srl_nav.evaluation.trials import run_trips
+
         return run_trips(agent, world, self.params, seeds, sim)
 
     def _compare(self, old: MapAgent, new: MapAgent, recent: Sequence[Observation]) -> str:

@@ -17,6 +17,7 @@ from srl_nav.sim.env import NavigationEnv, Obs
 from srl_nav.sim.fleet import drive_all, sense_all
 from srl_nav.sim.robot import NOISE_OFFSETS, noise_table
 from srl_nav.sim.scene import build_backdrop
+from srl_nav.task.episode import Episode
 
 _SUPPORTED = {"lidar_beams", "wheel_noise", "range_noise", "pixel_noise", "light", "tint", "randomise"}
 
@@ -37,7 +38,7 @@ class NavigationVectorEnv(VectorEnv):
         unusual += [f"robot.{key}" for key in ("camera_y", "camera_yaw") if getattr(self.params.robot, key)]
         unusual += ["people"] if self.world.layout.people else []
         unusual += [key for key in options.keys() - {"world", "params", "start", "goal"} if options[key]]
-        if unusual or task.action_mode != "timed" or task.reward != "distance" or self.params.sees_true_pose:
+        if unusual or task.action_mode != "timed" or self.params.sees_true_pose:
             one.close()
             what = unusual[0] if unusual else "this task"
             raise InputError(
@@ -48,7 +49,7 @@ class NavigationVectorEnv(VectorEnv):
         self.observation_space = batch_space(one.observation_space, num_envs)
         self.action_space = batch_space(one.action_space, num_envs)
         self._poses, self._odoms = np.zeros((num_envs, 3)), np.zeros((num_envs, 3))
-        self._goals, self._steps = np.zeros((num_envs, 2)), np.zeros(num_envs, int)
+        self._goals, self._episodes = np.zeros((num_envs, 2)), dict[int, Episode]()
         self._ended = np.zeros(num_envs, bool)
         self._backdrop = build_backdrop(self.world.layout, 0.0, self.np_random)
         self._gain = np.float32(sim.light) * np.array(sim.tint, np.float32)
@@ -76,23 +77,27 @@ class NavigationVectorEnv(VectorEnv):
         crashed = drive_all(
             shapes, robot.radius, robot.wheel_separation / 2, self._poses, self._odoms, moves, gains
         )
-        self._steps += 1
         self._place(np.flatnonzero(fresh), {})
-        distances = np.hypot(*(self._goals - self._poses[:, :2]).T)
-        crashed &= ~fresh
-        arrived = (distances <= task.goal_radius) & ~crashed & ~fresh
-        timed_out = (self._steps >= task.max_steps) & ~crashed & ~arrived
-        rewards = 1 - np.exp(np.minimum((task.reward_scale or 1 / self.world.diagonal) * distances, 20.0))
-        rewards[crashed], rewards[arrived], rewards[fresh] = task.crash_reward, task.goal_reward, 0.0
-        self._ended = crashed | arrived | timed_out
-        outcomes = np.array([None, "crash", "success", "timeout"])[crashed + 2 * arrived + 3 * timed_out]
-        info = {"pose": self._poses.copy(), "outcome": outcomes, "_outcome": self._ended.copy()}
-        return self._observe(), rewards, crashed | arrived, timed_out, info
+        judged = [
+            (0.0, None) if is_fresh else episode.judge(pose, has_crashed)
+            for episode, pose, has_crashed, is_fresh in zip(
+                self._episodes.values(), self._poses.tolist(), crashed.tolist(), fresh.tolist(), strict=True
+            )
+        ]
+        rewards, outcomes = zip(*judged, strict=True)
+        ends = np.array(outcomes, object)
+        self._ended, timed_out = ends.astype(bool), ends == "timeout"
+        info = {"pose": self._poses.copy(), "outcome": ends, "_outcome": self._ended.copy()}
+        return self._observe(), np.array(rewards), self._ended & ~timed_out, timed_out, info
 
     def _place(self, robots: np.ndarray, options: dict[str, Any]) -> None:
-        for index in robots:
-            self._poses[index], self._goals[index] = self._one.placement(self.np_random, options)
-        self._odoms[robots], self._steps[robots] = 0.0, 0
+        for index in robots.tolist():
+            self._poses[index], goal = self._one.placement(self.np_random, options)
+            self._goals[index], self._episodes[index] = (
+                goal,
+                Episode(self.params.task, goal, self.world.diagonal),
+            )
+        self._odoms[robots] = 0.0
 
     def _observe(self) -> Obs:
         robot, offsets = self.params.robot, self.np_random.integers(NOISE_OFFSETS, size=(self.num_envs, 2))

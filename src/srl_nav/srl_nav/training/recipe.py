@@ -1,11 +1,11 @@
 """What training, scoring and the nodes ask of a recipe. `srl_nav.recipes` has the recipes themselves."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from srl_nav.bags.bag import Bag
-from srl_nav.bags.topics import TopicChoice
 from srl_nav.errors import InputError
 from srl_nav.evaluation.trial import Trial
 from srl_nav.mapping.map import Map
@@ -13,14 +13,18 @@ from srl_nav.navigation.agent import Agent
 from srl_nav.navigation.swap import with_encoder
 from srl_nav.params.schema import Params
 from srl_nav.sensing.observation import Observation
-from srl_nav.sim.env import SimulatorName
-from srl_nav.sim.world import World
 from srl_nav.storage.annotations import NO_ANNOTATIONS, Annotations
 from srl_nav.storage.model import Model
 from srl_nav.task.decision import Decision
 from srl_nav.task.seeds import Purpose, episode_seed
 from srl_nav.training.learners.base import Learner, Progress
 from srl_nav.training.transfer import require_transferable
+
+if TYPE_CHECKING:
+    from srl_nav.bags.bag import Bag
+    from srl_nav.bags.topics import TopicChoice
+    from srl_nav.sim.env import SimulatorName
+    from srl_nav.sim.world import World
 
 
 class TrainingDriver(Protocol):

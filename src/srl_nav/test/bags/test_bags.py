@@ -7,9 +7,10 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 import zstandard
-from rooms import QUICK, TINY, as_options, score, square
+from rooms import QUICK, TINY, as_options, score
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import get_types_from_msg
+from srl_nav_rigs.worlds import square
 
 from srl_nav.bags.drives import read_drive
 from srl_nav.bags.topics import TopicChoice

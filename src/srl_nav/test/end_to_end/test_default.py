@@ -4,7 +4,8 @@ import sys
 
 import numpy as np
 import pytest
-from rooms import TINY, as_options, resume, score, square, train, world_of
+from rooms import TINY, as_options, resume, score, train
+from srl_nav_rigs.worlds import square, world_of
 
 import srl_nav
 from srl_nav.errors import FitError, InputError

@@ -5,9 +5,10 @@ import shutil
 
 import numpy as np
 import pytest
-from drives import BIN, drive, partition, robot_at
 from PIL import Image
-from rooms import as_options, square, train, world_of
+from rooms import as_options, train
+from srl_nav_rigs.drives import BIN, drive, partition, robot_at
+from srl_nav_rigs.worlds import square, world_of
 
 import srl_nav
 from srl_nav.errors import FitError, InputError

@@ -3,7 +3,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from rooms import BRIEF, COMMAND, TINY, as_options, resume, square, train, train_briefly
+from rooms import BRIEF, COMMAND, TINY, as_options, resume, train, train_briefly
+from srl_nav_rigs.worlds import square
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from srl_nav.errors import FitError, InputError

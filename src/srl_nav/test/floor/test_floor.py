@@ -2,8 +2,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from drives import REAL, robot_at, room, true_map
-from rooms import train, world_of
+from rooms import train
+from srl_nav_rigs.drives import REAL, robot_at, room, true_map
+from srl_nav_rigs.worlds import world_of
 
 from srl_nav.floor.calibration import calibrate
 from srl_nav.floor.inputs import CHANNELS, COLUMNS, ROWS

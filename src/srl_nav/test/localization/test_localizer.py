@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from drives import BIN, agent_in, agent_with_bin, robot_at, room
+from srl_nav_rigs.drives import BIN, agent_in, agent_with_bin, robot_at, room
 
 from srl_nav.geometry.poses import between, state_to_pose
 from srl_nav.localization.belief import REMEMBERED

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from drives import PARAMS, robot_at
 from recorded import steer
-from rooms import square, world_of
+from srl_nav_rigs.drives import PARAMS, robot_at
+from srl_nav_rigs.worlds import square, world_of
 
 from srl_nav.geometry.poses import between, from_frame, to_frame
 from srl_nav.mapping.pose_graph import PoseGraph
@@ -103,7 +103,7 @@ def test_the_operator_leaves_no_wall_and_a_thin_leg_stays():
 def test_a_warmed_up_explorer_compiles_nothing_while_it_drives():
     script = """
 import sys
-from drives import PARAMS, Explorer, explore
+from srl_nav_rigs.drives import PARAMS, Explorer, explore
 from srl_nav.sim.homes import generate_home
 
 def compiled():

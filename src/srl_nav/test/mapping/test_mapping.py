@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from drives import BIN, PARAMS, agent_with_bin, explore, partition, robot_at, room, true_map
-from rooms import world_of
+from srl_nav_rigs.drives import BIN, PARAMS, agent_with_bin, explore, partition, robot_at, room, true_map
+from srl_nav_rigs.worlds import world_of
 
 from srl_nav.errors import FitError
 from srl_nav.experience.drive import Drive

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from drives import BIN, PARAMS, robot_at, room
+from srl_nav_rigs.drives import BIN, PARAMS, robot_at, room
 
 from srl_nav.geometry.poses import from_frame
 from srl_nav.mapping.recent_scans import SECTORS, add_scan, no_scans, sector_of

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from drives import BIN, agent_in, drive, partition, robot_at, room
+from srl_nav_rigs.drives import BIN, agent_in, drive, partition, robot_at, room
 
 from srl_nav.errors import InputError
 from srl_nav.navigation.giving_way import GivingWay

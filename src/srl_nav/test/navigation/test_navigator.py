@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from drives import BIN, PARAMS, agent_in, agent_with_bin, drive, partition, robot_at, room
+from srl_nav_rigs.drives import BIN, PARAMS, agent_in, agent_with_bin, drive, partition, robot_at, room
 
 import srl_nav
 from srl_nav.errors import InputError

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from drives import BIN, agent_in, agent_with_bin, partition, robot_at, room
+from srl_nav_rigs.drives import BIN, agent_in, agent_with_bin, partition, robot_at, room
 
 from srl_nav.mapping.recent_scans import add_scan, no_scans
 from srl_nav.planning.costmap import NO_POINTS

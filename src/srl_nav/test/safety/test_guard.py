@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 import pytest
-from drives import REAL, agent_in, partition, room
-from faults import BLIND_UNDER, KINDS, STOPPING, Trial
-from guarded import drive_wildly, guarded_trip
+from srl_nav_rigs.drives import REAL, agent_in, partition, room
+from srl_nav_rigs.faults import BLIND_UNDER, KINDS, STOPPING, Trial
+from srl_nav_rigs.guarded import drive_wildly, guarded_trip
 
 from srl_nav.geometry.poses import between
 from srl_nav.params.loading import load_params

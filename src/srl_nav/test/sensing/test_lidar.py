@@ -3,9 +3,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from drives import BIN, PARAMS, robot_at, room
-from rooms import square, world_of
 from scipy.spatial.transform import Rotation
+from srl_nav_rigs.drives import BIN, PARAMS, robot_at, room
+from srl_nav_rigs.worlds import square, world_of
 
 from srl_nav.errors import InputError
 from srl_nav.params.loading import override

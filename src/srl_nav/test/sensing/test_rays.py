@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from drives import PARAMS, robot_at, room
+from srl_nav_rigs.drives import PARAMS, robot_at, room
 
 from srl_nav.geometry.poses import from_frame
 from srl_nav.sensing.rays import MAX_RAYS, echoes, whole_scan

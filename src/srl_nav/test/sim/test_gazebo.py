@@ -13,7 +13,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from rooms import BRIEF, resume, square, train, world_of
+from rooms import BRIEF, resume, train
+from srl_nav_rigs.worlds import square, world_of
 
 from srl_nav.errors import SimulatorError
 from srl_nav.geometry.poses import between

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from drives import BIN, PARAMS, partition, robot_at, room
+from srl_nav_rigs.drives import BIN, PARAMS, partition, robot_at, room
 
 from srl_nav.errors import InputError
 from srl_nav.sim.collision import clearances

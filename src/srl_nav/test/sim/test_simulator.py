@@ -6,7 +6,7 @@ import pytest
 import shapely
 from gymnasium.utils.env_checker import check_env
 from PIL import Image
-from rooms import square, world_of
+from srl_nav_rigs.worlds import square, world_of
 
 from srl_nav.errors import InputError
 from srl_nav.geometry.poses import arc, between, compose

@@ -5,7 +5,7 @@ An argument that is missing or empty takes its default.
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,12 +49,22 @@ def is_true(arguments: Mapping[str, str], name: str) -> bool:
 
 
 def plan_robot(arguments: Mapping[str, str]) -> Plan:
+    """With a `run` the whole graph drives there, as it would from a workstation."""
     given = _given(arguments)
+    if "run" in given:
+        if Run.open(given["run"]).load_params().recipe == "thesis":
+            raise InputError("run: on its own the robot drives with default or classical, not thesis")
+        return plan_remote(given)
     overrides = _build_of_model(given) | _overrides(given) | {"graph.clock": "real_time"}
     params = load_params(given.get("params", "default"), None, overrides)
     require_read(_overrides(given), params, Use.ROBOT, "none")
     require_file_read(given.get("params"), params)
-    return Plan(params, {"simulator": "none", "autostart": True}, _bag(given))
+    return Plan(params, {"simulator": "none"}, _bag(given))
+
+
+def starting_itself(plan: Plan) -> Plan:
+    """For the guard and the preprocessor, which no manager starts."""
+    return replace(plan, launch_values=plan.launch_values | {"autostart": True})
 
 
 def plan_simulation(arguments: Mapping[str, str]) -> Plan:

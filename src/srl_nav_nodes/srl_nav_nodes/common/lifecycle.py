@@ -22,6 +22,7 @@ from srl_nav_interfaces.msg import Heartbeat
 from srl_nav.errors import SimulatorError, SrlNavError
 from srl_nav.process import configure_process
 from srl_nav_nodes.common import qos
+from srl_nav_nodes.common import rclpy_private as private
 from srl_nav_nodes.common.parameters import NodeParameters, Settings
 
 HEARTBEAT_PERIOD = 0.25
@@ -68,16 +69,15 @@ class SrlNode(LifecycleNode):
         # Timers on the node's own clock would stall under use_sim_time, or when NTP sets the time back.
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(job_class.heartbeat_period, self.beat, clock=self._steady_clock)
-        self._change_state = self._service_change_state.callback
-        self._service_change_state.callback = self._change_state_if_valid
+        private.wrap_change_state(self, self._change_state_if_valid)
 
     def beat(self) -> None:
-        self.status.state = self._state_machine.current_state[0]
+        self.status.state, label = private.current_state(self)
         self._heartbeats.publish(self.status)
         if time.monotonic() - self._diagnosed_at > 0.9:
             self._diagnosed_at, fault = time.monotonic(), self.status.fault
             level = DiagnosticStatus.OK if self.active and not fault else DiagnosticStatus.WARN
-            self.diagnose(self.status.node, level, fault or self._state_machine.current_state[1])
+            self.diagnose(self.status.node, level, fault or label)
 
     def diagnose(self, name: str, level: bytes, message: str) -> None:
         if self._diagnostics.get_subscription_count():
@@ -177,7 +177,7 @@ class SrlNode(LifecycleNode):
         while self.kept:
             self.kept.popitem()[1].destroy()
         super().destroy_node()
-        self._state_machine.destroy_when_not_in_use()  # rclpy leaves it, and it keeps DDS's threads running
+        private.destroy_state_machine(self)
 
     def _attempt(self, what: str, hook: Callable[[], None]) -> bool:
         try:
@@ -201,16 +201,16 @@ class SrlNode(LifecycleNode):
             self.report(str(error))
             self.status.finished |= isinstance(error, SimulatorError)
 
-    def _change_state_if_valid(self, request: ChangeState.Request, response: ChangeState.Response) -> Any:
+    def _change_state_if_valid(
+        self, change: Callable, request: ChangeState.Request, response: ChangeState.Response
+    ) -> Any:
         """rclpy raises on a transition that the state does not offer, which would end the process."""
-        wanted, offered = request.transition, self._state_machine.available_transitions
-        if any(
-            wanted.label == label if wanted.label else wanted.id == number for number, label, *_ in offered
-        ):
-            response = self._change_state(request, response)
+        wanted, offered = request.transition, private.offered_transitions(self)
+        if any(wanted.label == label if wanted.label else wanted.id == number for number, label in offered):
+            response = change(request, response)
             self.beat()
             return response
-        state, labels = self._state_machine.current_state[1], ", ".join(label for _, label, *_ in offered)
+        state, labels = private.current_state(self)[1], ", ".join(label for _, label in offered)
         self.get_logger().error(
             f"refused the transition {wanted.label or wanted.id}: {state} offers {labels or 'none'}"
         )
@@ -236,7 +236,7 @@ def run_node(name: str, job_class: type[Job], self_starting: bool = False) -> in
         while not signals and node.exit_status is None:
             executor.spin_once()  # the heartbeat wakes it
     finally:
-        if node._state_machine.current_state[0] != State.PRIMARY_STATE_FINALIZED:
+        if private.current_state(node)[0] != State.PRIMARY_STATE_FINALIZED:
             node.trigger_shutdown()
         for _ in range(30 * bool(node.kept)):  # an action's client still awaits its result
             executor.spin_once(timeout_sec=0.005)

@@ -16,6 +16,7 @@ from srl_nav.params.schema import Params
 from srl_nav.storage.annotations import NO_ANNOTATIONS, Annotations
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run, annotations_at, model_at
+from srl_nav_nodes.common.rclpy_private import parameter_overrides
 
 _UNSET = "unset"  # `ros2 param load` fails on an empty text
 _LAUNCH_KEYS = {
@@ -87,7 +88,7 @@ class NodeParameters:
         for entry in entries():
             node.declare_parameter(entry.key, entry.default, _descriptor(entry), ignore_override=True)
         node.add_on_set_parameters_callback(self._on_set)
-        for key, parameter in node._parameter_overrides.items():
+        for key, parameter in parameter_overrides(node).items():
             if key != "use_sim_time" and not key.startswith("qos_overrides."):
                 fault = self._fault(key, parameter.value) or node.set_parameters([parameter])[0].reason
                 if fault:

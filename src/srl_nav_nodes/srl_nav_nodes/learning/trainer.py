@@ -17,7 +17,6 @@ from srl_nav.sim.world import load_world
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import Run
 from srl_nav.training.bookkeeping import Training
-from srl_nav.training.loop import checker
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common.lifecycle import SrlNode
 from srl_nav_nodes.common.parameters import Settings
@@ -43,6 +42,8 @@ class Trainer:
         self._lock.enter_context(run.locked())
         recipe, check = recipe_for(settings.params, run.load_annotations()), None
         if settings.simulator == "builtin" and not recipe.makes_map:
+            from srl_nav.training.loop import checker  # here, as a robot lacks what Gazebo needs
+
             check = checker(recipe, load_world(run.world_file, recipe.params.robot.radius), "builtin")
         self._training = Training(recipe.learner(self._on_fit), run, check)
         self._training.begin(lambda line: node.get_logger().info(line))

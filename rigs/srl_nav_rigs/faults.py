@@ -5,7 +5,6 @@ from collections import deque
 from functools import cache
 
 import numpy as np
-from rooms import square, world_of
 
 from srl_nav.geometry.poses import from_frame, to_frame
 from srl_nav.params.loading import load_params, override
@@ -13,6 +12,7 @@ from srl_nav.safety.guard import STOP, CommandGuard
 from srl_nav.sensing.lidar import in_robot_axes
 from srl_nav.sim.collision import clearance
 from srl_nav.sim.simulator import Simulator
+from srl_nav_rigs.worlds import square, world_of
 
 STEP, TICK = 0.01, 0.05
 BLIND_UNDER = {"lds01": 0.12, "lds02": 0.16, "lds03": 0.1}

@@ -4,7 +4,6 @@ from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
-from rooms import square, world_of
 
 from srl_nav.geometry.poses import between, compose
 from srl_nav.mapping.map import Map
@@ -15,6 +14,7 @@ from srl_nav.policy.follower import Follower
 from srl_nav.policy.q_follower import QFollower
 from srl_nav.sim.simulator import Simulator
 from srl_nav.storage.migrations import shipped_policy
+from srl_nav_rigs.worlds import square, world_of
 
 REAL = {"sim.lidar": "lds02", "sim.acceleration": 2.5, "sim.command_delay": 0.1, "sim.heading": "gyro"}
 PARAMS = load_params("classical", overrides=REAL)

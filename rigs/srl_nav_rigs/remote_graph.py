@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 from geometry_msgs.msg import Point
-from graph import Graph
 from srl_nav_interfaces.msg import Episode
 from srl_nav_interfaces.srv import SetGoal
 
-from srl_nav_nodes.bringup.launching import plan_remote, plan_robot
+from srl_nav_nodes.bringup.launching import plan_remote, plan_robot, starting_itself
 from srl_nav_nodes.bringup.manager import ON_ROBOT, ON_WORKSTATION
+from srl_nav_rigs.graph import Graph
 
 WORKSTATION = (*ON_WORKSTATION, "manager")
 TIME, X, Y, YAW, SPEED, TURN_RATE, CRASHED = range(7)
@@ -33,7 +33,7 @@ class RemoteGraph(Graph):
 
     def start_on_robot(self, name):
         params, prefix = self._robot
-        self.start(name, prefix, **plan_robot({"params": params}).values)
+        self.start(name, prefix, **starting_itself(plan_robot({"params": params})).values)
 
     def start_workstation(self, **arguments):
         self.values = plan_remote({key: str(value) for key, value in arguments.items()}).values

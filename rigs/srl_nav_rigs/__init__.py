@@ -1,0 +1,1 @@
+"""Simulated robots, faults and graphs, which the tests and the benchmarks share."""
