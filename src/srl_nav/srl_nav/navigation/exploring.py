@@ -22,7 +22,7 @@ class Exploring:
         looks_around: bool,
         zones: KeepOut,
         old: MapAgent | None,
-        new_watch: Callable[[], NoWatch],
+        new_watch: Callable[[], NoWatch] = NoWatch,
     ) -> None:
         """The zones are on the `old` map if there is one, and otherwise seen from home."""
         self._params, self._looks_around, self._zones, self._old = params, looks_around, zones, old

@@ -10,6 +10,7 @@ from srl_nav.sensing.scan import BEAMS, MAX_RANGE, MIN_RANGE
 from srl_nav.sim.camera import render_camera
 from srl_nav.sim.casting import cast_lidar
 from srl_nav.sim.collision import follow_arc, sweep
+from srl_nav.sim.ground import Ground
 
 
 @njit(cache=True)
@@ -45,6 +46,9 @@ def sense_all(
     camera_x, camera_z, fov, lidar_x, lidar_y, lidar_z = mounts
     backdrop, ground, gain, beams = looks
     pixel_noise, range_noise = noises
+    picture, (left, bottom), per_metre, (sun_x, sun_y), shade = (
+        ground  # a parallel loop takes no nested tuple
+    )
     images = np.empty((len(poses), IMAGE_HEIGHT, IMAGE_WIDTH, 3), np.uint8)
     scans = np.empty((len(poses), BEAMS), np.float32)
     for index in prange(len(poses)):
@@ -54,8 +58,9 @@ def sense_all(
             (x + camera_x * cos, y + camera_x * sin, camera_z, yaw, 0.0, fov),
             pixel_noise[offsets[index, 0] :],
         )
+        floor = Ground(picture, (left, bottom), per_metre, (sun_x, sun_y), shade)
         images[index] = render_camera(
-            shapes, texels, backdrop, ground, *camera, IMAGE_HEIGHT, IMAGE_WIDTH, gain, noise
+            shapes, texels, backdrop, floor, *camera, IMAGE_HEIGHT, IMAGE_WIDTH, gain, noise
         )
         lidar, noise = (
             (x + lidar_x * cos - lidar_y * sin, y + lidar_x * sin + lidar_y * cos, lidar_z, yaw),

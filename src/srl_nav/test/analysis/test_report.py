@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import shutil
 
 import numpy as np
@@ -64,7 +65,7 @@ def test_several_runs_on_one_offline_page_and_markup_stays_text(default_run, tmp
     assert page.locator("script").count() == len(complaints) == 0
     assert sum(not url.startswith("data:") for url in requests) == 1
     widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert len(widths) == 11
+    assert len(widths) == 10
     assert min(widths) > 100
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
@@ -79,6 +80,13 @@ def test_several_runs_on_one_offline_page_and_markup_stays_text(default_run, tmp
     assert (
         0 < r2["this run"] < 0.99 < r2["ground truth"]
     )  # its first guesses in this room are a quarter turn off
+
+
+def test_a_map_s_page_opens_with_the_map_and_has_no_training_curves(default_run, tmp_path, cli):
+    run = Run.open(shutil.copytree(default_run.path, tmp_path / "run"))
+    run.note(world=None)
+    cli("report", run.path)
+    assert re.findall('alt="(.{20})', (run.path / "report.html").read_text()) == ["The map that the rob"]
 
 
 def test_a_run_with_no_model_says_so(default_run, tmp_path, cli):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 import zstandard
-from rooms import QUICK, TINY, as_options, score
+from rooms import score
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import get_types_from_msg
 from srl_nav_rigs.worlds import square
@@ -181,7 +181,7 @@ def test_from_a_recording_to_a_run_that_drives(tmp_path, cli):
     bag, model, run = tmp_path / "bag", tmp_path / "encoder.npz", tmp_path / "run"
     cli("collect", "--world", "small", "--steps", 150, "--out", bag)
     assert "version: 8" in (bag / "metadata.yaml").read_text()
-    assert "Held-out views" in cli("fit-encoder", bag, "--out", model, *as_options(QUICK))
+    assert "Held-out views" in cli("fit-encoder", bag, "--out", model, "--set", "motion.batches=400")
     assert "The map explains" in cli("fit-policy", bag, "--encoder", model, "--out", run)
     assert json.loads(cli("eval", run, "--world", "small", "--episodes", 20, "--json"))["success"] >= 0.9
     cli("encode", model, bag, "--out", tmp_path / "states.csv")
@@ -226,9 +226,9 @@ def test_like_keeps_a_run_s_frame_and_swap_refuses_what_would_not_serve(default_
     assert np.array_equal(accepted.arrays["q.hidden0.kernel"], current.arrays["q.hidden0.kernel"])
 
     with pytest.raises(InputError, match="--like RUN"):
-        vet(current, fit(elsewhere, "own_frame.npz", *as_options(TINY)), views)
+        vet(current, fit(elsewhere, "own_frame.npz", "--set", "motion.batches=250"), views)
     with pytest.raises(InputError, match="another room"):
-        vet(current, fit(bigger, "bigger.npz", *as_options(TINY)), views)
+        vet(current, fit(bigger, "bigger.npz", "--set", "motion.batches=250"), views)
     with pytest.raises(FitError, match="another room"):
         fit(bigger, "never.npz", "--like", default_run.path)
     doubting = {**current.arrays, "encoder.patch_states": current.arrays["encoder.patch_states"][::-1]}

@@ -11,7 +11,7 @@ from srl_nav.sim.env import NavigationEnv
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
 
-EXACT = {"sim.wheel_noise": 0, "sim.range_noise": 0, "sim.pixel_noise": 0}
+EXACT = {"sim.wheel_noise": 0, "sim.range_noise": 0, "sim.pixel_noise": 0, "navigation.low_things": False}
 
 
 def robot_with(**settings):

@@ -29,7 +29,14 @@ from srl_nav.storage.run_folder import Run
 from srl_nav.task.actions import action_commands
 from srl_nav.yaml_file import parse_yaml
 
-EXACT = load_params(overrides={"sim.wheel_noise": 0, "sim.range_noise": 0, "sim.pixel_noise": 0})
+EXACT = load_params(
+    overrides={
+        "sim.wheel_noise": 0,
+        "sim.range_noise": 0,
+        "sim.pixel_noise": 0,
+        "navigation.low_things": False,
+    }
+)
 BRIDGE = Path(__file__).parents[3] / "srl_nav_bringup" / "config" / "bridge.yaml"
 
 

@@ -17,7 +17,7 @@ from srl_nav.sim.homes import generate_home
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import load_world
 
-EXACT = {"sim.wheel_noise": 0, "sim.range_noise": 0, "sim.pixel_noise": 0}
+EXACT = {"sim.wheel_noise": 0, "sim.range_noise": 0, "sim.pixel_noise": 0, "navigation.low_things": False}
 WORLDS = ["small", "large", "l_shape", "obstacle", "realistic", "boxes"]
 
 

@@ -2,8 +2,6 @@
 # These are the schema's defaults. Copy the file to change them; docs/parameters.md lists every key.
 /**:
   ros__parameters:
-    sim:
-      randomise: background
     task:
       start: random
       goal: random
