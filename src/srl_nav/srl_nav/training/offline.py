@@ -18,8 +18,9 @@ from srl_nav.training.learners.base import no_progress
 
 _TARGET_EVERY = 50  # updates
 # Rewards. Standing costs more than backing off, or the policy would wait before the box for ever.
-_PER_METRE, _STANDING, _ARRIVAL, _CRASH = 10.0, -3.0, 5.0, -25.0
+_PER_METRE, _STANDING, _ARRIVAL, _CRASH = 10.0, -3.0, 5.0, -12.0
 _PER_RADIAN = 0.1  # m
+_CROWDED, _ROOM = 6.0, 0.5  # nearer than this many m, an echo costs; a crash alone is too sharp to learn
 _NEAR_GOALS, _NEAR = 0.4, 0.3  # the share of goals that are drawn round the robot, and their sigma in m
 
 Inputs = Callable[[np.ndarray, str, np.ndarray], list[np.ndarray]]
@@ -55,6 +56,7 @@ class Hindsight:
         arrived = np.linalg.norm(goals - after[:, :2], axis=1) <= task.goal_radius
         stood = np.linalg.norm(after[:, :2] - before[:, :2], axis=1) < 0.02
         progress = _PER_METRE * (_way_left(before, goals) - _way_left(after, goals)) + _STANDING * stood
+        progress -= _CROWDED * np.maximum(1 - steps["next_scan"][rows].min(axis=1) / _ROOM, 0)
         rewards = np.select([crashed, arrived], [_CRASH, _ARRIVAL], progress)
         discounts = self._params.policy.gamma * ~(crashed | arrived)
         s_tm1, s_t = inputs(rows, "", goals), inputs(rows, "next_", goals)
