@@ -4,7 +4,7 @@ seeds: 5
 set:
   training: {steps: 40000}
   representation: {method: priors, state_size: 8, updates: 1, batches: 1200, batch_size: 128, learning_rate: 0.002, l2: 0.00001}
-  policy: {hidden: [128, 128], gamma: 0.92, learning_rate: 0.004, offline_updates: 10000}
+  policy: {hidden: [128, 128], gamma: 0.92, learning_rate: 0.004, offline_updates: 16000}
 grid:
   world: [obstacle, alike]
 variants:
