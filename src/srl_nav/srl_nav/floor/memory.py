@@ -38,8 +38,8 @@ def sighting_of(chances: np.ndarray, nearness: np.ndarray) -> Sighting:
         chance = min(own[near].sum(), 0.999)
         foot[beam] = SPREAD / max((own[near] * rows[near]).sum() / (own[near].sum() + 1e-9), 1e-3)
         foot[beam] = _CLEARS_FROM if foot[beam] < _NEAREST else foot[beam]  # it is below the view
-        if chance > 0.3 and foot[beam] < min(SIGHT, surface - 0.04):
-            evidence[beam] = min(math.log(chance / (1 - chance)) + 0.9, 3.5) * min(1.0, 0.7 / foot[beam]) ** 2
+        if chance > 0.5 and foot[beam] < min(SIGHT, surface - 0.04):
+            evidence[beam] = min(math.log(chance / (1 - chance)) + 0.1, 3.5) * min(1.0, 0.7 / foot[beam]) ** 2
         row, total = ROWS // 2 - 1, own[-1]
         while total < 0.15 and SPREAD / rows[row] < SIGHT:
             row, total = row - 1, total + own[row - 1]
@@ -83,6 +83,11 @@ class LowThings:
 
     def clear_around(self, point: np.ndarray, radius: float) -> None:
         self._marks = self._marks[np.hypot(*(self._marks[:, :2] - point[:2]).T) > radius]
+
+    def doubt_around(self, point: np.ndarray, radius: float) -> None:
+        """Drop the faint marks there. What is real will be seen again."""
+        is_far = np.hypot(*(self._marks[:, :2] - point[:2]).T) > radius
+        self._marks = self._marks[is_far | (self._marks[:, _SCORE] >= _TOP_SCORE)]
 
     def forget_before(self, time: float) -> None:
         self._marks, self._count = self._marks[self._marks[:, _SEEN_AT] > time], 0

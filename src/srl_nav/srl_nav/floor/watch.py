@@ -24,6 +24,7 @@ _MARGIN = 0.02  # m by which a thing may be nearer than it seems
 _HIDDEN_DEPTH = 0.35  # m that a thing may reach beyond what has been seen of it
 _LOOKS_A_SPOT = 3
 _LOOK_EVERY = 0.1  # m
+_HELD = 8.0  # s on one spot with a path to follow, after which it doubts what holds it there
 
 
 class NoWatch:
@@ -54,12 +55,14 @@ class FloorWatch(NoWatch):
         self._pose, self._odom = np.zeros(3), np.full(3, np.nan)
         self._sure: tuple[np.ndarray, np.ndarray, float] | None = None  # last on the map, in its frame, when
         self._was_sure, self._shown_at, self._judged_at = False, -math.inf, -math.inf
-        self._now = self._stamp = 0.0
+        self._now = self._stamp = self._elapsed = 0.0
         self._look: float | None = None  # the heading that it turns to
+        self._held_for = 0.0
         self._spot, self._looks_here, self._hidden = np.zeros(2), 0, NO_POINTS
 
     def see(self, observation: Observation, pose: np.ndarray | None, moving: np.ndarray) -> None:
-        now = self._now = self._now + min(max(observation.stamp - self._stamp, 0.0), _SILENCE)
+        self._elapsed = min(max(observation.stamp - self._stamp, 0.0), _SILENCE)
+        now = self._now = self._now + self._elapsed
         self._stamp = observation.stamp
         self._follow(observation.odom, pose, now)
         view = observation.floor
@@ -73,7 +76,7 @@ class FloorWatch(NoWatch):
         self.things = to_frame(self._pose, points) if len(points) else NO_POINTS
         self.certain = to_frame(self._pose, self._memory.certain) if len(points) else NO_POINTS
         if math.dist(self._spot, self._pose[:2]) > _LOOK_EVERY:
-            self._spot, self._looks_here = self._pose[:2], 0
+            self._spot, self._looks_here, self._held_for = self._pose[:2], 0, 0.0
         self._hidden, radius = NO_POINTS, self._robot.radius + _MARGIN
         if len(points) and not self.trouble and self._looks_here <= _LOOKS_A_SPOT:
             self._hidden = to_frame(self._pose, self._memory.hidden(self._pose, radius, _HIDDEN_DEPTH))
@@ -87,6 +90,10 @@ class FloorWatch(NoWatch):
 
     def turn_to_look(self, path: Path, pose: np.ndarray) -> float:
         """The far side of a thing is hidden, and out of view by the time that the robot rounds it."""
+        self._held_for += self._elapsed
+        if self._held_for > _HELD:
+            self._memory.doubt_around(self._pose, 0.5)
+            self._held_for = 0.0
         if self._look is None and len(self._memory) and not self.trouble:
             self._look = self._heading_to_look(to_frame(pose, path.points[:6]))
         turn = 0.0 if self._look is None else math.remainder(self._look - self._pose[2], math.tau)

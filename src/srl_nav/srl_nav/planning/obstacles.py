@@ -30,6 +30,7 @@ class Present(NamedTuple):
     in_sight: np.ndarray  # those of them that were seen just now
     lasting: np.ndarray  # those that were seen for longer than most people stand
     gone: np.ndarray  # which points of the map's surface
+    beyond_doubt: np.ndarray | None = None  # `unmapped`, less the low things that need a closer look
 
     @classmethod
     def of(cls, points: np.ndarray) -> "Present":
@@ -40,7 +41,8 @@ class Present(NamedTuple):
         unmapped, in_sight, lasting = map(
             np.concatenate, zip(self[:3], (points, certain, certain), strict=True)
         )
-        return Present(unmapped, in_sight, lasting, self.gone)
+        beyond_doubt = np.concatenate([self.unmapped, certain]) if len(certain) < len(points) else None
+        return Present(unmapped, in_sight, lasting, self.gone, beyond_doubt)
 
 
 class Obstacles:

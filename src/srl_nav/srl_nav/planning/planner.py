@@ -13,6 +13,7 @@ _WHEN_SURPRISED, _WHEN_BLOCKED, _WHEN_CHANGED = 0.3, 1.0, 1.5  # s between plans
 _PROGRESS = 0.1  # m
 _STUCK_AFTER = 6.0  # s
 _DETOUR, _WAITS_FOR = 2.0, 7.0  # m; rather than drive so much further, it gives someone so many s to pass
+_WORTH_A_LOOK = 0.7  # m; rather than drive so much further, it takes a close look at a low thing
 _LEGS = 14  # marked cells, at most
 _STAND_OFF = 0.45  # m that it leaves free before what blocks it
 
@@ -83,6 +84,12 @@ class Planner:
         self.has_way, self._is_checking = True, new is None
         if new is None:
             new = self._up_to_blocker(costmap, pose, present)
+        elif (
+            old
+            and new.length > old.length + _WORTH_A_LOOK
+            and _only_doubt_blocks(old, present, costmap.radius)
+        ):
+            new, self._is_checking = old, True
         elif old and blocked and new.length > old.length + _DETOUR and now - self._blocked_at < _WAITS_FOR:
             blocker = _blocker(old, obstacles, costmap.radius)
             is_small = blocker is not None and np.sum(np.hypot(*(obstacles - blocker).T) < 0.6) <= _LEGS
@@ -118,6 +125,11 @@ def _blocker(path: Path, obstacles: np.ndarray, radius: float) -> np.ndarray | N
     """The obstacle nearest to where the path first comes too close to one."""
     index, row = first_near(path.points[min(4, len(path.points) - 1) :], obstacles, radius)
     return obstacles[row] if index >= 0 else None
+
+
+def _only_doubt_blocks(path: Path, present: Present, radius: float) -> bool:
+    sure = present.beyond_doubt
+    return sure is not None and _blocker(path, sure, radius - 0.01) is None
 
 
 def _part_ways(first: Path, second: Path) -> bool:
