@@ -73,7 +73,7 @@ class LowThings:
 
     def see(self, camera: np.ndarray, sighting: Sighting, weight: float, now: float) -> None:
         self._marks = _updated(self._marks, camera, self._half_view, sighting, weight, now)
-        shown = np.where(sighting.evidence > 0, sighting.foot, np.clip(sighting.clear, 0.45, 1.0))
+        shown = np.where(sighting.evidence > 0, sighting.foot, np.clip(sighting.clear, 0.45, 0.75))
         self._looks[self._count % _LOOKS], self._count = (*camera, *shown), self._count + 1
 
     def hidden(self, pose: np.ndarray, radius: float, beyond: float, glimpses: bool = False) -> np.ndarray:

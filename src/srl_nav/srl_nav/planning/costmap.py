@@ -14,6 +14,7 @@ from srl_nav.planning.search import NOWHERE, search, trace
 
 COMFORT = 0.22  # m beyond the robot's radius, inside which a path costs more
 _SQUEEZE = 0.04  # m beyond the radius, inside which it costs far more
+_BERTH = 0.28  # m beyond the radius
 _UNKNOWN_COST, _GONE_COST, _THROUGH_COST = 4.0, 15.0, 60.0
 _BEYOND = 60  # cells
 _ESCAPE = 0.35  # m over which a path may be as tight as its start is
@@ -111,12 +112,18 @@ class Costmap:
         obstacles: np.ndarray = NO_POINTS,
         known_only: bool = False,
         through: bool = False,
+        vague: np.ndarray = NO_POINTS,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """As `planning.search`, round these `obstacles` too or, at a high cost, `through` them."""
+        """As `planning.search`, round these `obstacles` too or, at a high cost, `through` them.
+
+        Where there is room it gives a wide berth to the `vague` ones, which may be larger than they seem.
+        """
         clearance, cost, cell = self.clearance, self.cost.copy(), self.cell(start)
         if len(obstacles):
             clearance = clearance.copy()
             self._add(clearance, cost, obstacles)
+        if len(vague):
+            _add_berth(cost, (vague - self.grid.origin) / self.grid.cell, self.grid.cell, self.radius)
         if through:
             cost[np.isinf(cost) & np.isfinite(self.cost)] = _THROUGH_COST
         if known_only:
@@ -174,3 +181,13 @@ def _add_obstacles(
                 distance = cell * math.sqrt((i - x) ** 2 + (j - y) ** 2)
                 if distance < clearance[i, j]:
                     clearance[i, j], cost[i, j] = distance, max(cost[i, j], _cost_of(distance - radius))
+
+
+@njit(cache=True)
+def _add_berth(cost: np.ndarray, points: np.ndarray, cell: float, radius: float) -> None:
+    reach = int((radius + _BERTH) / cell) + 1
+    for x, y in points:
+        for i in range(max(0, int(x) - reach), min(cost.shape[0], int(x) + reach + 2)):
+            for j in range(max(0, int(y) - reach), min(cost.shape[1], int(y) + reach + 2)):
+                room = cell * math.sqrt((i - x) ** 2 + (j - y) ** 2) - radius
+                cost[i, j] = max(cost[i, j], 6 * (1 - room / _BERTH) + 1)

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from srl_nav.mapping.recent_scans import MOVING, SECTORS, SIGHT, STILL, Surroundings, sector_of
-from srl_nav.planning.costmap import Costmap, cells_around
+from srl_nav.planning.costmap import NO_POINTS, Costmap, cells_around
 
 # A cell's columns. An echo adds `_HIT` to its score, and a beam that passes takes 1.
 _X, _Y, _SCORE, _SEEN_FOR, _LAST_SEEN, _WALKED_AT = range(6)
@@ -31,6 +31,7 @@ class Present(NamedTuple):
     lasting: np.ndarray  # those that were seen for longer than most people stand
     gone: np.ndarray  # which points of the map's surface
     beyond_doubt: np.ndarray | None = None  # `unmapped`, less the low things that need a closer look
+    low: np.ndarray = NO_POINTS  # those of `unmapped` that only the camera has seen
 
     @classmethod
     def of(cls, points: np.ndarray) -> "Present":
@@ -42,7 +43,7 @@ class Present(NamedTuple):
             np.concatenate, zip(self[:3], (points, certain, certain), strict=True)
         )
         beyond_doubt = np.concatenate([self.unmapped, certain]) if len(certain) < len(points) else None
-        return Present(unmapped, in_sight, lasting, self.gone, beyond_doubt)
+        return Present(unmapped, in_sight, lasting, self.gone, beyond_doubt, points)
 
 
 class Obstacles:

@@ -28,6 +28,7 @@ class Planner:
         self._planned_at, self._progress_at, self._least = -math.inf, now, math.inf
         self._blocked_at, self._obstacle_count = math.inf, 0
         self._company_at = self._turned_back_at = -math.inf
+        self._low = NO_POINTS
         self._shut = NO_POINTS  # gaps that the map allows but the robot could not pass
 
     def excuse_delay(self, now: float) -> None:
@@ -70,7 +71,7 @@ class Planner:
         blocked: bool,
         now: float,
     ) -> None:
-        obstacles, new = present.unmapped, None
+        obstacles, new, self._low = present.unmapped, None, present.low
         self._planned_at, self._obstacle_count, self.blocker = now, len(obstacles), None
         self._blocked_at = min(self._blocked_at, now) if blocked else math.inf
         if len(self._shut) and not (
@@ -117,7 +118,7 @@ class Planner:
     def _plan(
         self, costmap: Costmap, pose: np.ndarray, obstacles: np.ndarray, through: bool = False
     ) -> Path | None:
-        total, before = costmap.search(pose, self.goal, obstacles, through=through)
+        total, before = costmap.search(pose, self.goal, obstacles, through=through, vague=self._low)
         return Path(costmap.path(before, self.goal)) if np.isfinite(total[costmap.cell(self.goal)]) else None
 
 
