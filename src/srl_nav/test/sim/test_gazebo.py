@@ -79,6 +79,22 @@ def test_the_two_simulators_agree(installed, name):
     assert not helpers(os.getpid())
 
 
+def test_a_rug_lies_flat_and_a_low_sun_casts_shadows(installed):
+    rug, post = {"size": [1, 0.6], "at": [0.6, 0.3], "color": "#c02020"}, {"box": [0.2, 0.2], "at": [0.55, -0.5]}
+    sun = {"azimuth": -1.57, "elevation": 0.25, "shade": 0.3}
+    walls = [{"from": [3, -3], "to": [3, 3]}]
+    world = world_of({"walls": walls, "obstacles": [post], "rugs": [rug], "sun": sun, "floor": "#c0c0c0"})
+    with closing(process.start_gazebo(world, EXACT)) as gazebo:
+        gazebo.reset((0, 0, 0), np.random.default_rng(0))
+        image = gazebo.image().astype(int)
+        assert image[21, 8, 0] > 2 * image[21, 8, 1]
+        assert image[18, 22].sum() < 0.75 * image[22, 22].sum()
+        for _ in range(6):
+            gazebo.execute(0.2, 0.0)
+        assert gazebo.pose[0] > 0.65
+        assert not gazebo.crashed
+
+
 def test_the_lidar_sees_a_wall_that_is_close_in_any_direction(installed):
     world, rng = load_world("obstacle", 0.24), np.random.default_rng(0)
     builtin = Simulator(world, EXACT)
