@@ -5,18 +5,22 @@ holds obstacle_low_boxes.yaml and flat_shoe_box.yaml. Each place was explored ba
 """
 
 import sys
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from homes import measure_all, trained, world_named
-from low_worlds import with_floors, with_things
+from low_worlds import with_cube, with_floors, with_things
 
 from srl_nav.errors import SimulatorError
+from srl_nav.evaluation.rollout import Trip
 from srl_nav.evaluation.trial import Trial
+from srl_nav.evaluation.trials import score_trip
 from srl_nav.params.loading import override
 from srl_nav.recipes import recipe_for
+from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World, load_world
 from srl_nav.storage.model import Model
 
@@ -24,6 +28,7 @@ GENERATED = tuple(f"home_{seed}" for seed in range(10))
 SUITES = {
     "low_things": (*GENERATED, "obstacle_low_boxes", "flat_shoe_box"),
     "floors": GENERATED,
+    "cubes": tuple(f"{size} cm" for size in (2, 3, 4, 5, 7, 10)),
     "gazebo_low_things": GENERATED[:6],
     "gazebo_floors": GENERATED[:6],
 }
@@ -49,8 +54,25 @@ def trips(suite: str, name: str, eyes: str, light: float) -> list[Trial]:
     return trials
 
 
+def cubes(size: float, eyes: str) -> list[str]:
+    """Each lies on the robot's way across a bare, patterned floor, and has a colour of its own."""
+    model, outcomes = trained("default", "obstacle").load_model(), []
+    params = override(model.params, {"navigation.low_things": eyes == "camera"})
+    agent, bare = recipe_for(params).agent(Model(params, model.arrays)), world_named("obstacle")
+    for number in range(20):
+        rng = np.random.default_rng([number, 18])
+        world = with_cube(bare, size, (rng.uniform(-0.3, 0.3), 0.9 + rng.uniform(-0.1, 0.1)), rng)
+        robot, navigator, start = Simulator(world, params), agent.new_pilot(), (-1.4, 0.9, 0.0)
+        robot.reset(start, rng)
+        navigator.set_pose(*start)
+        outcomes.append(str(score_trip(navigator, Trip(robot, world, params, (1.4, 0.9))).outcome))
+    return outcomes
+
+
 def measure(suite: str, name: str, eyes: str) -> dict[str, Any]:
     """A trip that a hang of Gazebo cost is missing."""
+    if suite == "cubes":
+        return dict(Counter(cubes(int(name.split()[0]) / 100, eyes)))
     return {
         f"light {light}": [
             [str(each.outcome), len(each.states), len(each.low_things)]

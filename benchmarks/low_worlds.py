@@ -48,6 +48,14 @@ def with_things(world: World, rng: np.random.Generator) -> World:
     return world
 
 
+def with_cube(world: World, size: float, at: tuple[float, float], rng: np.random.Generator) -> World:
+    clutter = Clutter(rng)
+    floor = clutter.look(1.0, patterns=("boards", "tiles", "carpet"))
+    cube = {"box": (size, size), "height": size, "at": at, "yaw": rng.random(), "color": clutter.colour()}
+    changes = {"floor": floor["color"], "floor_texture": floor["texture"], "sun": clutter.sun()}
+    return _changed(world, changes | {"obstacles": [*world.layout.obstacles, cube]}, clutter)
+
+
 def on_a_route(world: World, rng: np.random.Generator) -> list[float]:
     space = world.trip_space
     while True:

@@ -53,8 +53,21 @@ def lived_in() -> None:
         show("barn", recipe, sum((Counter(row["outcomes"]) for row in rows), Counter()))
 
 
+def low_things() -> None:
+    """With the camera and without: outcomes, and the scans that all trips took."""
+    for suite in ("low_things", "floors", "gazebo_low_things", "gazebo_floors"):
+        groups = defaultdict(list)
+        for row in read_results(suite):
+            for light in (key for key in row if key.startswith("light")):
+                for name in ("all", row["name"]) if suite == "low_things" else ("all",):
+                    groups[name, light, row["recipe"]] += row[light]
+        for key, trips in sorted(groups.items()):
+            show(suite, *key, dict(Counter(trip[0] for trip in trips)), sum(trip[1] for trip in trips))
+
+
 def main() -> None:
     lived_in()
+    low_things()
     for name, rows in by_name("homes").items():
         exploring = (
             both(rows, *each)

@@ -1,11 +1,14 @@
 import json
+import os
 import pickle
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from PIL import Image
-from rooms import resume, score, train, train_briefly
+from rooms import STORED, resume, score, train, train_briefly
 
 import srl_nav
 from srl_nav.errors import FitError, InputError
@@ -162,3 +165,18 @@ def test_pictures_are_drawn(default_run, tmp_path, cli):
     for name in ("plan.png", "paths.png"):
         assert np.array(Image.open(tmp_path / name)).std() > 10
     assert Image.open(tmp_path / "tour.gif").n_frames > 12
+
+
+def test_driving_needs_no_tensorflow_and_the_library_leaves_the_environment_alone(default_run):
+    program = f"""
+import os, sys
+before = dict(os.environ)
+import srl_nav
+srl_nav.load_navigator({str(default_run.path)!r})
+srl_nav.load_agent({str(STORED / "thesis_v1")!r}).warm_up()
+assert "tensorflow" not in sys.modules
+import srl_nav.networks
+assert not [name for name in os.environ.keys() - before.keys() if "THREADS" in name or "KERAS" in name]
+"""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("TF_", "KERAS"))}
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)

@@ -80,7 +80,10 @@ def test_the_two_simulators_agree(installed, name):
 
 
 def test_a_rug_lies_flat_and_a_low_sun_casts_shadows(installed):
-    rug, post = {"size": [1, 0.6], "at": [0.6, 0.3], "color": "#c02020"}, {"box": [0.2, 0.2], "at": [0.55, -0.5]}
+    rug, post = (
+        {"size": [1, 0.6], "at": [0.6, 0.3], "color": "#c02020"},
+        {"box": [0.2, 0.2], "at": [0.55, -0.5]},
+    )
     sun = {"azimuth": -1.57, "elevation": 0.25, "shade": 0.3}
     walls = [{"from": [3, -3], "to": [3, 3]}]
     world = world_of({"walls": walls, "obstacles": [post], "rugs": [rug], "sun": sun, "floor": "#c0c0c0"})
