@@ -67,6 +67,11 @@ class LowThings:
         return self._marks[self._marks[:, [_SCORE, _CLOSE_SCORE]].min(axis=1) >= _COUNTS, :2]
 
     @property
+    def plain(self) -> np.ndarray:
+        """Those of `points` that have been seen more than a few times."""
+        return self._marks[self._marks[:, _SCORE] >= 2 * _COUNTS, :2]
+
+    @property
     def is_cluttered(self) -> bool:
         """Whether it knows of a thing beyond doubt."""
         return np.count_nonzero(self._marks[:, _SCORE] >= _TOP_SCORE) >= 6

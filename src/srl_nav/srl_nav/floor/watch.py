@@ -30,7 +30,8 @@ _HELD = 8.0  # s on one spot with a path to follow, after which it doubts what h
 class NoWatch:
     """For a robot that drives by lidar alone. Points are in the robot's frame."""
 
-    things, certain, trouble = NO_POINTS, NO_POINTS, ""
+    things = certain = plain = NO_POINTS
+    trouble = ""
 
     def see(self, observation: Observation, pose: np.ndarray | None, moving: np.ndarray) -> None:
         """`pose` is on the map, if that is sure. `moving` are the lidar's echoes from whatever moves."""
@@ -73,8 +74,10 @@ class FloorWatch(NoWatch):
         if len(self.things):  # the floor that it crosses is floor
             self._memory.clear_around(self._pose, self._robot.body_width / 2)
         points = self._memory.points
-        self.things = to_frame(self._pose, points) if len(points) else NO_POINTS
-        self.certain = to_frame(self._pose, self._memory.certain) if len(points) else NO_POINTS
+        self.things = self.certain = self.plain = NO_POINTS
+        if len(points):
+            kinds = points, self._memory.certain, self._memory.plain
+            self.things, self.certain, self.plain = (to_frame(self._pose, each) for each in kinds)
         if math.dist(self._spot, self._pose[:2]) > _LOOK_EVERY:
             self._spot, self._looks_here, self._held_for = self._pose[:2], 0, 0.0
         self._hidden, radius = NO_POINTS, self._robot.radius + _MARGIN

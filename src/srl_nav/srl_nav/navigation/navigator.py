@@ -249,7 +249,10 @@ class Navigator:
         now, present, giving_way = self._now, self._obstacles.present, self._giving_way
         if len(self.floor.things):
             present = present.with_low_things(
-                *(from_frame(pose, each) for each in (self.floor.things, self.floor.certain))
+                *(
+                    from_frame(pose, each)
+                    for each in (self.floor.things, self.floor.certain, self.floor.plain)
+                )
             )
         giving_way.see(self._around.moving, now)
         if giving_way.is_on(now):

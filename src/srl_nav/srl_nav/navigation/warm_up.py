@@ -19,7 +19,7 @@ def warm_up_driving(params: Params, controller: Follower) -> None:
     obstacles.see(home, around, 0.0)
     planner.update(costmap, home, obstacles.present, 0.0)
     thing = np.array([[0.4, 0.0]])
-    path = planner.update(costmap, home, Present.of(thing).with_low_things(thing, thing), 2.0)
+    path = planner.update(costmap, home, Present.of(thing).with_low_things(thing, thing, thing), 2.0)
     assert path
     controller.follow(path, home, around, 0.2)
     controller.turn(0.0, 0.2)

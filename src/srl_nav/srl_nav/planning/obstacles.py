@@ -31,19 +31,19 @@ class Present(NamedTuple):
     lasting: np.ndarray  # those that were seen for longer than most people stand
     gone: np.ndarray  # which points of the map's surface
     beyond_doubt: np.ndarray | None = None  # `unmapped`, less the low things that need a closer look
-    low: np.ndarray = NO_POINTS  # those of `unmapped` that only the camera has seen
+    low: np.ndarray = NO_POINTS  # those of `unmapped` that the camera alone has plainly seen
 
     @classmethod
     def of(cls, points: np.ndarray) -> "Present":
         return cls(points, points, points, np.zeros(0, bool))
 
-    def with_low_things(self, points: np.ndarray, certain: np.ndarray) -> "Present":
+    def with_low_things(self, points: np.ndarray, certain: np.ndarray, plain: np.ndarray) -> "Present":
         """Only the `certain` ones shut a way for good. At the rest, the robot goes to look."""
         unmapped, in_sight, lasting = map(
             np.concatenate, zip(self[:3], (points, certain, certain), strict=True)
         )
         beyond_doubt = np.concatenate([self.unmapped, certain]) if len(certain) < len(points) else None
-        return Present(unmapped, in_sight, lasting, self.gone, beyond_doubt, points)
+        return Present(unmapped, in_sight, lasting, self.gone, beyond_doubt, plain)
 
 
 class Obstacles:
