@@ -136,7 +136,7 @@ def test_recorded_transitions_serve_the_thesis_s_priors(graph, tmp_path):
     said = succeed("fit-encoder", bag, "--like", tmp_path / "run", "--out", model)
     assert f"{len(transitions):,} steps on /transition; 0 inexact" in said
     assert "Held-out losses" in said
-    old = srl_nav.load_agent(tmp_path / "run").to_model()
+    old = Model.load(tmp_path / "run" / "model.npz")
     recent = [observation_of(step.observation) for step in transitions]
     assert recipe_for(old.params).vet(old, Model.load(model), recent)[0].has_policy
     assert "Held-out TD error" in succeed(

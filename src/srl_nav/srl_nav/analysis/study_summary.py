@@ -11,7 +11,7 @@ from scipy import stats
 Rows = Sequence[Mapping[str, Any]]
 NOT_MEASURES = ("cell", "seed", "run", "error")
 _SHARES = ("success", "late_success", "crash", "spl", "correlation")
-_OUTCOMES = ("success", "found_goal_at", "return")
+_OUTCOMES = ("success", "spl", "found_goal_at", "return")
 _PROBES = ("KNN-MSE", "linear R2", "nonlinear R2", "correlation", "r2_")
 
 
@@ -75,6 +75,7 @@ def plot_of(rows: Rows) -> Figure:
                     color="C0",
                     linewidth=6,
                     alpha=0.5,
+                    solid_capstyle="butt",
                 )
         axes.set_xlabel(measure, parse_math=False)
         axes.set_xlim((-0.02, 1.02) if measure.startswith(_SHARES) else None)

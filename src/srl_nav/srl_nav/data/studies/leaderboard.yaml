@@ -18,6 +18,7 @@ variants:
   time_contrastive: {set: {representation.priors: time_contrastive}}
   forward,inverse,reward: {set: {representation.priors: "forward,inverse,reward"}}
   recurrent: {set: {representation.network: recurrent}}
+  recurrent_reward: {set: {representation.network: recurrent, representation.priors: reward}}
   end_to_end: {set: {representation.method: end_to_end}}
   autoencoder: {set: {representation.method: autoencoder}}
   pca: {set: {representation.method: pca}}
