@@ -20,6 +20,7 @@ from srl_nav.sensing.rays import echoes
 NO_CAMERA = "the camera is dark, frozen, missing or too coarse, so it drives by lidar and sees no low things"
 _SILENCE, _AT_REST_EVERY = 1.0, 0.5  # s
 _BASELINE, _SAME_WAY = (0.04, 0.13, 0.3), 0.45  # least, wanted and most m to an earlier view; rad
+_STALE = 8.0  # s; an older view may show a thing that has since been taken away
 _MARGIN = 0.02  # m by which a thing may be nearer than it seems
 _HIDDEN_DEPTH = 0.35  # m that a thing may reach beyond what has been seen of it
 _LOOKS_A_SPOT = 3
@@ -52,7 +53,7 @@ class FloorWatch(NoWatch):
     def __init__(self, robot: RobotParams, network: FloorNetwork, mount: Mount | None = None) -> None:
         self._robot, self._network, self.calibration = robot, network, Calibration(robot, mount)
         self._memory = LowThings(math.tan(robot.camera_fov / 2))
-        self._views: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=12)  # with the camera's poses
+        self._views: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=12)  # from where, and when
         self._pose, self._odom = np.zeros(3), np.full(3, np.nan)
         self._sure: tuple[np.ndarray, np.ndarray, float] | None = None  # last on the map, in its frame, when
         self._was_sure, self._shown_at, self._judged_at = False, -math.inf, -math.inf
@@ -147,12 +148,14 @@ class FloorWatch(NoWatch):
             sighting.evidence[(_nearest(feet, echoes(rays)) < 0.06) | (_nearest(feet, moving) < 0.3)] = 0.0
         self._memory.see(here, sighting, max(novelty, 0.4), now)
         if novelty >= 0.4:
-            self._views.append((pixels, here))
+            self._views.append((pixels, here, now))
 
     def _earlier(self, pixels: np.ndarray, camera: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The view that best shows how the floor moves, and the motion since; this one, if none does."""
         found, (least, wanted, most) = (pixels, np.zeros(3)), _BASELINE
-        for view, pose in reversed(self._views):
+        for view, pose, taken_at in reversed(self._views):
+            if self._now - taken_at > _STALE:
+                break
             motion = between(pose, camera)
             if least < motion[0] < most and abs(motion[2]) < _SAME_WAY:
                 found = view, motion

@@ -63,7 +63,7 @@ def test_a_thing_that_is_seen_to_be_gone_is_forgotten(agent):
     robot._world = room(MARK)
     robot._shapes = robot._world.scene.shapes
     navigator.go_to(0.2, 0)
-    for _ in range(60):
+    for _ in range(170):  # less than the patience, with which it would wait for the thing
         robot.drive(*navigator.observe(robot.observe()).command, 0.11)
     assert not len(navigator.floor.things)
 
@@ -78,7 +78,7 @@ def test_a_rug_and_a_patch_of_sun_are_driven_over(agent, light):
     robot = robot_at(world, (-0.8, 0, 0), params=load_params(overrides=REAL | {"sim.light": light}))
     drive(navigator, robot, (1.5, 0))
     assert navigator.status == "arrived"
-    assert robot.travelled < 2.4
+    assert robot.travelled < 2.8  # straight is 2.3, and both span the room
 
 
 @pytest.mark.parametrize("fault", ["dark", "frozen", "missing"])

@@ -198,7 +198,7 @@ class Policy(ModelJob):
         )
         greedy = partial(self._ask, agent, seen, estimate) if agent else None
         if step.mode == Step.EXPLORE:
-            if self._episode != (step.episode, step.placed_at):
+            if is_new := self._episode != (step.episode, step.placed_at):
                 self._episode = step.episode, step.placed_at
                 self._driver.begin(step.episode, at_home=not self.settings.on_robot)
             views = (floor_of(each) for each in list(self._states)[:-4:-1] if self._serves(each))
@@ -208,6 +208,8 @@ class Policy(ModelJob):
             self._decision = self._driver.step(seen, greedy)
             if self._frames and (explorer := getattr(self._driver, "explorer", None)):
                 self._frames.publish(home_link(stamp_of(state), state.odom_frame, explorer.pose, state.odom))
+            if is_new:
+                self._refresh()
             if self._decision.reason:
                 self.node.get_logger().info(self._decision.reason, throttle_duration_sec=10.0)
         else:
