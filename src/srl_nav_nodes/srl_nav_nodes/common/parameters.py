@@ -69,6 +69,11 @@ class Settings:
         return self.params.recipe != "thesis" and self.training
 
     @property
+    def observation_topic(self) -> str:
+        """For all but the encoder, as each reader of the robot's own topic gets a copy over the link."""
+        return "observation/relayed" if self.on_robot else "observation"
+
+    @property
     def on_robot(self) -> bool:
         return self.simulator == "none"
 

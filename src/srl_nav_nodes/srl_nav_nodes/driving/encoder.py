@@ -59,6 +59,7 @@ class Encoder(ModelJob):
         self._poses = node.publisher(Odometry, "learned_pose", qos.RELIABLE)
         self._frames = Broadcaster(node) if self.params.state_is_pose and not settings.training else None
         self._view = node.publisher(Image, OBSERVED_CAMERA, qos.NEWEST)
+        self._relay = node.publisher(Observation, "observation/relayed", qos.RELIABLE)
         node.subscribe(Observation, "observation", self._on_observation, qos.across_link(settings.on_robot))
         node.subscribe(Step, "step", self._on_step, qos.RELIABLE)
         node.subscribe(PoseWithCovarianceStamped, "initialpose", self._on_hint, qos.RELIABLE)
@@ -66,6 +67,8 @@ class Encoder(ModelJob):
             node.subscribe(GroundTruth, "ground_truth", self._on_truth, qos.RELIABLE)
 
     def _on_observation(self, observation: Observation) -> None:
+        if self._relay.get_subscription_count():
+            self._relay.publish(observation)
         newest = stamp_of(self._observation) if self._observation else None
         if stamp_of(observation) == newest and self._state:
             self._states.publish(self._state)

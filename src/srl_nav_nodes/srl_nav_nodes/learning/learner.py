@@ -29,7 +29,7 @@ class Learner(Job):
             if not settings.run:
                 raise InputError("run: driving needs a run folder")
             self._model = model_at(settings.run)
-            self._role = Swapper(node, self._newest, self._announce)
+            self._role = Swapper(node, settings.observation_topic, self._newest, self._announce)
             node.subscribe(ModelMsg, "model", self._on_model, qos.LATCHED, always=True)
         # In its own group, so that the node goes on spinning while a swap is awaited.
         node.serve(LoadModel, "load_encoder", self._serve_load, callback_group=ReentrantCallbackGroup())

@@ -27,7 +27,7 @@ _TAKEOVER_LIMIT = 60.0  # s
 
 class Swapper:
     def __init__(
-        self, node: SrlNode, current: Callable[[], Model], announce: Callable[[Model], None]
+        self, node: SrlNode, topic: str, current: Callable[[], Model], announce: Callable[[Model], None]
     ) -> None:
         self._node, self._current, self._announce = node, current, announce
         self._recent: deque[Observation] = deque(maxlen=_RECENT)
@@ -35,7 +35,7 @@ class Swapper:
         self._first_steps: dict[str, int] = {}
         self._worker = ThreadPoolExecutor(1)
         self._waiting: tuple[Callable[[], bool], Future] | None = None
-        node.subscribe(ObservationMsg, "observation", self._on_observation, qos.BEST_EFFORT)
+        node.subscribe(ObservationMsg, topic, self._on_observation, qos.BEST_EFFORT)
         node.subscribe(Step, "step", self._on_step, qos.RELIABLE)
         node.every(0.25, self._poll)
 

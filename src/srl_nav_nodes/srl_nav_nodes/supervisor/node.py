@@ -56,7 +56,7 @@ class Supervisor(Job):
             self._nav2 = Nav2(node, readiness, Backend(requests, mission, 0.8 * self.params.robot.max_speed))
             node.subscribe(State, "state", self._on_state, qos.RELIABLE)
         else:
-            node.subscribe(Observation, "observation", self._on_observation, from_robot)
+            node.subscribe(Observation, settings.observation_topic, self._on_observation, qos.RELIABLE)
         if mission.needs_truth:
             node.subscribe(GroundTruth, "ground_truth", self._on_truth, qos.RELIABLE)
         node.serve(Trigger, "cancel", self._serve_cancel)
