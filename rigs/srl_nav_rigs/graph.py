@@ -10,10 +10,12 @@ from pathlib import Path
 
 import rclpy
 from ament_index_python.packages import get_package_prefix
+from geometry_msgs.msg import Point
 from lifecycle_msgs.msg import State, Transition
 from lifecycle_msgs.srv import ChangeState
 from rclpy.executors import SingleThreadedExecutor
 from srl_nav_interfaces.msg import Heartbeat
+from srl_nav_interfaces.srv import SetGoal
 
 from srl_nav.yaml_file import to_yaml
 from srl_nav_nodes.bringup.launching import plan_simulation
@@ -135,6 +137,14 @@ class Graph:
         answer = client.call_async(kind.Request(**fields))
         self.wait(answer.done, f"an answer from {service}")
         return answer.result()
+
+    def set_goal(self, goal):
+        """It asks until the graph is ready to take one."""
+        point = Point(x=float(goal[0]), y=float(goal[1]))
+        self.wait(
+            lambda: self.call(SetGoal, "set_goal", goal=point).accepted or time.sleep(0.3),
+            f"{goal} to be taken",
+        )
 
     def while_spinning(self, function, *arguments):
         """Call it on the executor's thread. From another, an action client may drop a quick answer."""

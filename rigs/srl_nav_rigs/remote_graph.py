@@ -6,9 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from geometry_msgs.msg import Point
 from srl_nav_interfaces.msg import Episode
-from srl_nav_interfaces.srv import SetGoal
 
 from srl_nav_nodes.bringup.launching import plan_remote, plan_robot, starting_itself
 from srl_nav_nodes.bringup.manager import ON_ROBOT, ON_WORKSTATION
@@ -54,14 +52,6 @@ class RemoteGraph(Graph):
 
     def now(self):
         return self.truth(math.inf)[-1]
-
-    def set_goal(self, goal):
-        """It asks until the graph is ready to take one."""
-        point = Point(x=float(goal[0]), y=float(goal[1]))
-        self.wait(
-            lambda: self.call(SetGoal, "set_goal", goal=point).accepted or time.sleep(0.3),
-            f"{goal} to be taken",
-        )
 
     def drive_to(self, goal):
         """The outcome by the robot's own judgement, and how near it really came."""

@@ -17,7 +17,7 @@ from srl_nav_nodes.simulation.gazebo_bridge import SERVICES
 def gazebo(plan: Plan, arguments: Arguments) -> list[Any]:
     assert plan.world
     prefix, folder, window = find_gazebo(), scratch_folder(), is_true(arguments, "gui")
-    navigates = plan.params.recipe != "thesis" and plan.values["mode"] == "drive"
+    navigates = plan.params.makes_map and plan.values["mode"] == "drive"
     sdf = write_sdf(
         plan.world, plan.params, folder, plan.params.graph.clock == "lockstep" and not navigates, window
     )

@@ -50,9 +50,11 @@ def film_tour(agent: Agent, world: World, params: Params, seed: int, out: Path) 
     (people,) = plan.plot([], [], "o", color="tab:orange", markersize=4)
     camera = view.imshow(np.zeros((24, 32, 3), np.uint8))
     view.set(title="Camera", xticks=[], yticks=[])
-    plan.set_title("Goal 1")
+    changing = [trail, body, nose, star, people, camera, plan.set_title("Goal 1")]
+    for artist in changing:
+        artist.set_animated(True)
     canvas.draw()
-    figure.set_layout_engine("none")
+    background = canvas.copy_from_bbox(figure.bbox)
 
     frames: list[Image.Image] = []
     tour = (
@@ -71,8 +73,10 @@ def film_tour(agent: Agent, world: World, params: Params, seed: int, out: Path) 
         star.set_data([goal[0]], [goal[1]])
         people.set_data(*legs.T)
         camera.set_data(image)
-        plan.set_title(f"Goal {number}" + (f": {outcome}" if outcome else ""))
-        canvas.draw()
+        plan.title.set_text(f"Goal {number}" + (f": {outcome}" if outcome else ""))
+        canvas.restore_region(background)
+        for artist in changing:
+            figure.draw_artist(artist)
         frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
     frames[0].save(out, save_all=True, append_images=frames[1:], duration=120, loop=0)
 

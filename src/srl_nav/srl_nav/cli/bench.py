@@ -8,8 +8,11 @@ from typing import Annotated, Any
 
 import typer
 
+from srl_nav.cli.options import WORLD_HELP
+
 
 def bench(
+    world: Annotated[str, typer.Option(help=f"Where the simulators are timed: {WORLD_HELP}")] = "obstacle",
     race_limit: Annotated[
         float, typer.Option(min=0, help="Seconds that each side has to learn `small`; 0 skips that race.")
     ] = 300,
@@ -17,13 +20,21 @@ def bench(
 ) -> None:
     """Measure our speed beside ir-sim's and Stable-Baselines3's, on the same cores."""
     from srl_nav.experiments.speed import ours, peers
+    from srl_nav.params.schema import Params
+    from srl_nav.sensing.scan import BEAMS
+    from srl_nav.sim.world import load_world
 
     has_irsim, has_sb3 = find_spec("irsim"), find_spec("stable_baselines3")
     if not (has_irsim and has_sb3):
         print('For the peers\' figures, run: pip install ".[bench]"')
-    their_steps = _alone(peers.simulator_steps) if has_irsim else None
-    _show("Simulator steps a second", _alone(ours.simulator_steps), "ir-sim", their_steps)
-    _show("The same, as a vector environment", _alone(ours.vector_steps), "ir-sim", their_steps)
+    load_world(world, Params().robot.radius)
+    few, whole = (
+        _alone(peers.simulator_steps, world, beams) if has_irsim else None
+        for beams in (BEAMS, Params().sim.lidar_beams)
+    )
+    _show("Simulator steps a second", _alone(ours.simulator_steps, world), "ir-sim", few)
+    _show("The same, as a vector environment", _alone(ours.vector_steps, world), "ir-sim", few)
+    _show("The same, with whole scans", _alone(ours.whole_scan_steps, world), "ir-sim", whole)
     for at_once in (50, 1):
         their_updates = _alone(peers.q_updates, at_once) if has_sb3 else None
         _show(f"Q updates a second, {at_once} a call", _alone(ours.q_updates, at_once), "SB3", their_updates)

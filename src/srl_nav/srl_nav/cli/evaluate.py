@@ -58,13 +58,13 @@ def evaluate(
             agent, room, episodes, seed, sim="gazebo" if sim == "gazebo" else "builtin"
         ):
             trials.append(trial)
-            if recipe.makes_map:
+            if params.makes_map:
                 display.show("Scoring", len(trials) / episodes)
     score = summarise(trials)
     line = (
         "{episodes} episodes: success {success:.1%}, crash {crash:.1%}, timeout {timeout:.1%}, SPL {spl:.2f}"
     )
-    if recipe.makes_map:
+    if params.makes_map:
         line += ", false arrival {false_arrival:.1%}, gave up {gave_up:.1%}, time ratio {time_ratio:.2f}"
     print(json.dumps(score) if as_json else line.format(**score))
     for count, outcome, reason in failures(trials)[:_FAILURES_SHOWN]:

@@ -62,7 +62,7 @@ def fit_encoder(
             f"--like {like}: its method is {earlier.params.representation.method}, and must stay so"
         )
     with open_bags(bags) as opened:
-        may_drop_camera = resolved.recipe != "thesis" and "representation.sensors" not in overrides
+        may_drop_camera = resolved.makes_map and "representation.sensors" not in overrides
         without_camera = may_drop_camera and not all(map(has_camera, opened))
         if without_camera:
             resolved = override(resolved, {"representation.sensors": ["lidar"]})
@@ -76,7 +76,10 @@ def fit_encoder(
     if like and earlier and (annotations := annotations_at(like) or carried_by(earlier.arrays)):
         model = Model(model.params, {**model.arrays, **annotations.arrays()})  # for fit-policy
     model.save(out)
-    print(f"{score}\nSaved {out}" + (f", and its map as {_save_map(model, out)}" if recipe.makes_map else ""))
+    print(
+        f"{score}\nSaved {out}"
+        + (f", and its map as {_save_map(model, out)}" if recipe.params.makes_map else "")
+    )
 
 
 def _save_map(model: "Model", out: Path) -> Path:
@@ -124,7 +127,7 @@ def fit_policy(
     annotations = annotations_at(encoder) or carried_by(source.arrays)
     run = Run.create(out, resolved, world=None, sim="bags", annotations=annotations)
     run.save_model(model)
-    if recipe.makes_map:
+    if recipe.params.makes_map:
         run.save_arrays("drive", data.arrays())
     run.note(status="complete", score=score)
     print(f"{score}\nSaved {out}")

@@ -84,7 +84,7 @@ def _file_of(run: Path) -> Path:
 
     if run.suffix.lower() in (".yaml", ".yml") and not run.is_dir():
         return run
-    if Run.open(run).load_params().recipe == "thesis":
+    if not Run.open(run).load_params().makes_map:
         raise InputError(f"{run}: it has no map; default and classical make one")
     return run / FILE_NAME
 

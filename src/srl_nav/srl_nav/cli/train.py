@@ -107,7 +107,7 @@ def train(
         except KeyboardInterrupt:
             display.say("Interrupted" + (f"; go on with --out {out} --resume" if out.exists() else ""))
             raise
-    if recipe.makes_map:
+    if recipe.params.makes_map:
         _report_exploring(run)
     for check in run.read_table("checks")[-1:]:
         print(f"Last check: {float(check['success']):.0%} success in {check['episodes']} episodes")

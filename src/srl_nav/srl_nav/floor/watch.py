@@ -54,7 +54,8 @@ class FloorWatch(NoWatch):
         self._robot, self._network, self.calibration = robot, network, Calibration(robot, mount)
         self._memory = LowThings(math.tan(robot.camera_fov / 2))
         self._views: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=12)  # from where, and when
-        self._pose, self._odom = np.zeros(3), np.full(3, np.nan)
+        self._pose = np.zeros(3)
+        self._odom: np.ndarray | None = None
         self._sure: tuple[np.ndarray, np.ndarray, float] | None = None  # last on the map, in its frame, when
         self._was_sure, self._shown_at, self._judged_at = False, -math.inf, -math.inf
         self._now = self._stamp = self._elapsed = 0.0
@@ -113,7 +114,7 @@ class FloorWatch(NoWatch):
 
     def _follow(self, odom: np.ndarray, pose: np.ndarray | None, now: float) -> None:
         """By the map, which does not drift, and by odometry while that is not sure."""
-        motion, self._odom = np.nan_to_num(between(self._odom, odom)), odom
+        motion, self._odom = np.zeros(3) if self._odom is None else between(self._odom, odom), odom
         self._pose = compose(self._pose, motion)
         if pose is not None and self._sure:
             by_map = compose(self._sure[1], between(self._sure[0], pose))

@@ -33,11 +33,7 @@ def compose(pose: ArrayLike, motion: ArrayLike) -> np.ndarray:
     """The pose reached by making `motion` from `pose`."""
     pose, motion = np.asarray(pose, float), np.asarray(motion, float)
     if pose.ndim == motion.ndim == 1:  # every scan takes several, and this way is ten times quicker
-        (x, y, yaw), (dx, dy, turn) = pose.tolist(), motion.tolist()
-        cos, sin = math.cos(yaw), math.sin(yaw)
-        return np.array(
-            [x + cos * dx - sin * dy, y + sin * dx + cos * dy, (yaw + turn + math.pi) % math.tau - math.pi]
-        )
+        return _compose_one(*pose.tolist(), *motion.tolist())
     return np.concatenate([from_frame(pose, motion), wrap(pose[..., 2:] + motion[..., 2:])], axis=-1)
 
 
@@ -45,8 +41,16 @@ def between(first: ArrayLike, second: ArrayLike) -> np.ndarray:
     """The motion that carries `first` to `second`."""
     first, second = np.asarray(first, float), np.asarray(second, float)
     if first.ndim == second.ndim == 1:
-        return compose((0.0, 0.0, -first[2]), second - first * (1, 1, 0))
+        (x, y, yaw), (to_x, to_y, to_yaw) = first.tolist(), second.tolist()
+        return _compose_one(0.0, 0.0, -yaw, to_x - x, to_y - y, to_yaw)
     return np.concatenate([to_frame(first, second), wrap(second[..., 2:] - first[..., 2:])], axis=-1)
+
+
+def _compose_one(x: float, y: float, yaw: float, dx: float, dy: float, turn: float) -> np.ndarray:
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return np.array(
+        [x + cos * dx - sin * dy, y + sin * dx + cos * dy, (yaw + turn + math.pi) % math.tau - math.pi]
+    )
 
 
 def arc(distance: ArrayLike, turn: ArrayLike) -> np.ndarray:

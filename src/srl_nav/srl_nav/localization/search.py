@@ -11,6 +11,7 @@ from srl_nav.mapping.map import Map
 from srl_nav.mapping.surfaces import cast_scans
 
 _HEADINGS = 120
+_LANES = 128  # as many are summed, which fills whole vector registers
 _UNIT = 0.04  # m in the table, whose bytes so reach 10 m
 _MAX_PLACES = 60_000  # a larger floor gets a coarser lattice
 _PER_PLACE = 4  # headings, as in the middle of a square room
@@ -53,21 +54,28 @@ class GlobalSearch:
 def _best_headings(scans: np.ndarray, beams: np.ndarray, ranges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     costs = np.full((len(scans), _PER_PLACE), np.float32(1e9))
     headings = np.zeros((len(scans), _PER_PLACE), np.int64)
-    twice, total = np.empty(2 * _HEADINGS, np.float32), np.empty(_HEADINGS, np.float32)
+    twice, total = np.zeros(_HEADINGS + _LANES, np.float32), np.empty(_LANES, np.float32)
     for row in range(len(scans)):
         for beam in range(_HEADINGS):
             twice[beam] = twice[beam + _HEADINGS] = scans[row, beam]
-        total[:] = 0
+        total[:], worst = 0, 0
         for index in range(len(beams)):
-            expected, measured = twice[beams[index] : beams[index] + _HEADINGS], ranges[index]
-            for heading in range(_HEADINGS):
-                beyond = measured - expected[heading]
+            first, measured = (
+                np.uint64(beams[index]),
+                ranges[index],
+            )  # unsigned: no check for a negative index
+            for heading in range(_LANES):
+                beyond = measured - twice[first + np.uint64(heading)]
                 total[heading] += max(min(beyond, np.float32(_LONG)), min(-beyond, np.float32(_SHORT)))
         for heading in range(_HEADINGS):
-            if total[heading - 1] > total[heading] <= total[(heading + 1) % _HEADINGS]:
-                worst = costs[row].argmax()
-                if total[heading] < costs[row, worst]:
-                    costs[row, worst], headings[row, worst] = total[heading], heading
+            cost = total[heading]
+            if (
+                cost < costs[row, worst]
+                and total[(heading - 1) % _HEADINGS] > cost <= total[(heading + 1) % _HEADINGS]
+            ):
+                costs[row, worst], headings[row, worst] = cost, heading
+                for other in range(_PER_PLACE - 1, -1, -1):
+                    worst = other if costs[row, other] >= costs[row, worst] else worst
     return costs, headings
 
 

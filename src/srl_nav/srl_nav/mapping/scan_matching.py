@@ -21,21 +21,23 @@ def match_scan(
 
     Gauss-Newton, with `prior` as the guess's own information: along a corridor, the guess is all there is.
     """
+    # Unpacked once: in a loop, each use of the tuple would count references to all its arrays.
+    (left, low), places, normals, facing, nearest, _, _ = surfaces
     pose, hessian = guess.copy(), np.zeros((3, 3))
     for remaining in range(rounds - 1, -1, -1):
         hessian, gradient = np.zeros((3, 3)), np.zeros(3)
         cos, sin = math.cos(pose[2]), math.sin(pose[2])
         tolerance = 1.5 * 1.6**remaining  # in sigmas; it narrows, so that strays count less and less
         for index in range(len(points)):
-            px, py = points[index]
+            px, py = points[index, 0], points[index, 1]
             rx, ry = cos * px - sin * py, sin * px + cos * py
-            i, j = cell_at(surfaces, pose[0] + rx, pose[1] + ry)
-            row = surfaces.nearest[i, j] if i >= 0 else -1
+            i, j = cell_at(nearest.shape, pose[0] + rx - left, pose[1] + ry - low)
+            row = nearest[i, j] if i >= 0 else -1
             length = math.sqrt(px * px + py * py)
-            if row < 0 or surfaces.facing[row, 0] * rx + surfaces.facing[row, 1] * ry > 0.1 * length:
+            if row < 0 or facing[row, 0] * rx + facing[row, 1] * ry > 0.1 * length:
                 continue
-            dx, dy = pose[0] + rx - surfaces.points[row, 0], pose[1] + ry - surfaces.points[row, 1]
-            nx, ny, variance = surfaces.normals[row, 0], surfaces.normals[row, 1], range_sigma(length) ** 2
+            dx, dy = pose[0] + rx - places[row, 0], pose[1] + ry - places[row, 1]
+            nx, ny, variance = normals[row, 0], normals[row, 1], range_sigma(length) ** 2
             if nx == 0 and ny == 0:
                 gap = math.sqrt(dx * dx + dy * dy) + 1e-9
                 nx, ny, variance = dx / gap, dy / gap, variance + 0.03**2
@@ -58,35 +60,35 @@ def explain(
     surfaces: Surfaces, points: np.ndarray, pose: np.ndarray, lidar: tuple[float, float]
 ) -> np.ndarray:
     """What each echo is, if the robot stands at `pose`."""
+    (left, low), clearance, is_open = surfaces.origin, surfaces.clearance, surfaces.open
     kinds, cos, sin = np.full(len(points), UNEXPLAINED, np.int8), math.cos(pose[2]), math.sin(pose[2])
-    x, y = pose[0] + cos * lidar[0] - sin * lidar[1], pose[1] + sin * lidar[0] + cos * lidar[1]
+    x, y = pose[0] + cos * lidar[0] - sin * lidar[1] - left, pose[1] + sin * lidar[0] + cos * lidar[1] - low
     for index in range(len(points)):
         px, py = points[index, 0] - lidar[0], points[index, 1] - lidar[1]
         rx, ry, length = cos * px - sin * py, sin * px + cos * py, math.sqrt(px * px + py * py)
-        tolerance, (i, j) = 0.04 + 2 * range_sigma(length), cell_at(surfaces, x + rx, y + ry)
-        if i >= 0 and surfaces.clearance[i, j] < 2 * tolerance:
-            kinds[index] = EXPLAINED if surfaces.clearance[i, j] < tolerance else NEAR
-        if _crosses(surfaces, x, y, rx / length, ry / length, length - 2 * tolerance):
+        tolerance, (i, j) = 0.04 + 2 * range_sigma(length), cell_at(clearance.shape, x + rx, y + ry)
+        if i >= 0 and clearance[i, j] < 2 * tolerance:
+            kinds[index] = EXPLAINED if clearance[i, j] < tolerance else NEAR
+        if _crosses(clearance, is_open, x, y, rx / length, ry / length, length - 2 * tolerance):
             kinds[index] += THROUGH
     return kinds
 
 
 @njit(cache=True)
-def _crosses(surfaces: Surfaces, x: float, y: float, ray_x: float, ray_y: float, reach: float) -> bool:
+def _crosses(
+    clearance: np.ndarray, is_open: np.ndarray, x: float, y: float, ray_x: float, ray_y: float, reach: float
+) -> bool:
     """Whether a beam meets a surface that is wide enough not to be a leg, or the edge of a door."""
-    x, y = x - surfaces.origin[0], y - surfaces.origin[1]
-    met = cast_ray(surfaces.clearance, x, y, ray_x, ray_y, reach)
+    met = cast_ray(clearance, x, y, ray_x, ray_y, reach)
     first, last = max(met - 0.25, 0.0), min(met + 0.2, reach)
     for side in (_BEAM_WIDTH, -_BEAM_WIDTH):
         sx, sy = x + first * ray_x - side * ray_y, y + first * ray_y + side * ray_x
-        if met >= reach or cast_ray(surfaces.clearance, sx, sy, ray_x, ray_y, last - first) >= last - first:
+        if met >= reach or cast_ray(clearance, sx, sy, ray_x, ray_y, last - first) >= last - first:
             return False
     for step in range(-2, 6):  # among clutter, the map's own beams may have come this way too
         along = met + step * 0.03
-        i, j = cell_at(
-            surfaces, x + along * ray_x + surfaces.origin[0], y + along * ray_y + surfaces.origin[1]
-        )
-        if i < 0 or not surfaces.open[i, j]:
+        i, j = cell_at(is_open.shape, x + along * ray_x, y + along * ray_y)
+        if i < 0 or not is_open[i, j]:
             return True
     return False
 

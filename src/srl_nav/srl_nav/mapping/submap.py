@@ -88,9 +88,10 @@ def _touched(
 def overlap(surfaces: Surfaces, echoes: np.ndarray, pose: np.ndarray) -> float:
     """The share of a scan that lies on the surfaces."""
     points, cos, sin, count = thinned(echoes), math.cos(pose[2]), math.sin(pose[2]), 0
+    (left, low), clearance = surfaces.origin, surfaces.clearance
     for x, y in points:
-        i, j = cell_at(surfaces, pose[0] + cos * x - sin * y, pose[1] + sin * x + cos * y)
-        count += i >= 0 and surfaces.clearance[i, j] < 0.08
+        i, j = cell_at(clearance.shape, pose[0] + cos * x - sin * y - left, pose[1] + sin * x + cos * y - low)
+        count += i >= 0 and clearance[i, j] < 0.08
     return count / max(len(points), 1)
 
 

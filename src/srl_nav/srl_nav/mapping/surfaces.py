@@ -25,7 +25,7 @@ class Surfaces(NamedTuple):
 
 def surfaces_of(occupancy: OccupancyGrid) -> Surfaces:
     occupied, (nearest, clearance) = occupied_cells(occupancy.sums), empty_fields(occupancy)
-    points, normals, facing = fit_lines(occupancy.sums, occupied, np.argwhere(occupied))
+    points, normals, facing = fit_lines(occupancy.sums, occupied, np.argwhere(occupied).copy())
     add_to_fields(points, 0, nearest, clearance)
     beyond = cv2.distanceTransform((nearest < 0).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
     clearance += np.minimum(beyond, 1e3) * np.float32(0.97 * CELL)
@@ -40,14 +40,10 @@ def empty_fields(occupancy: OccupancyGrid) -> tuple[np.ndarray, np.ndarray]:
 
 
 @njit(cache=True, inline="always")
-def cell_at(surfaces: Surfaces, x: float, y: float) -> tuple[int, int]:
-    """-1 outside the grid."""
-    i, j = (
-        math.floor((x - surfaces.origin[0]) / CELL + 0.5),
-        math.floor((y - surfaces.origin[1]) / CELL + 0.5),
-    )
-    inside = 0 <= i < surfaces.nearest.shape[0] and 0 <= j < surfaces.nearest.shape[1]
-    return (i, j) if inside else (-1, -1)
+def cell_at(shape: tuple[int, int], x: float, y: float) -> tuple[int, int]:
+    """Of a point that is given from the grid's origin; -1 outside the grid."""
+    i, j = math.floor(x / CELL + 0.5), math.floor(y / CELL + 0.5)
+    return (i, j) if 0 <= i < shape[0] and 0 <= j < shape[1] else (-1, -1)
 
 
 @njit(cache=True, fastmath=True)

@@ -121,7 +121,7 @@ def require_values_read(values: Mapping[str, Any], readers: list[Params], source
 def _by_recipe(params: Params, use: Use | None) -> Iterator[tuple[tuple[str, ...], str]]:
     settings = params.representation
     method, recipe = f"representation.method={settings.method}", f"the {params.recipe} recipe"
-    if params.recipe == "thesis":
+    if not params.makes_map:
         yield ("motion.", "navigation.", "practice.policy", *_PRACTICE), method
         yield (
             {
@@ -164,11 +164,7 @@ def _by_simulator(params: Params, use: Use, sim: str) -> Iterator[tuple[tuple[st
         yield ("sim.randomise",), "anything but training in the built-in simulator"
     if params.sim.heading != "gyro":
         yield ("sim.gyro_drift",), "sim.heading=wheels"
-    if (
-        use is Use.GRAPH_TRAIN
-        and params.training.check_episodes
-        and (sim != "builtin" or params.recipe != "thesis")
-    ):
+    if use is Use.GRAPH_TRAIN and params.training.check_episodes and (sim != "builtin" or params.makes_map):
         yield _keys("training", "check_every check_episodes"), "this graph, which makes no checks"
 
 

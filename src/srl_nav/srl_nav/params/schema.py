@@ -271,6 +271,11 @@ class Params(Groups):
         return "classical" if method == "classical" else "thesis"
 
     @property
+    def makes_map(self) -> bool:
+        """Whether it explores with no goal, and then drives to any goal at the scan's rate."""
+        return self.recipe != "thesis"
+
+    @property
     def watches_floor(self) -> bool:
         return (
             self.recipe == "default"
@@ -281,7 +286,7 @@ class Params(Groups):
     @property
     def step_limit(self) -> int:
         """Of training; 0 is none."""
-        unending = self.recipe == "thesis" and not self.training.episodes
+        unending = not self.makes_map and not self.training.episodes
         return self.training.steps or (10_000 if unending else 0)
 
     @property
@@ -312,7 +317,7 @@ class Params(Groups):
         if len(speeds) != len(turn_rates):
             raise ValueError(f"task.turn_rates: {len(turn_rates)} values for {len(speeds)} speeds")
         spins = [turn for speed, turn in zip(speeds, turn_rates, strict=True) if speed == 0]
-        maps = self.recipe != "thesis"
+        maps = self.makes_map
         if (maps or self.policy.lidar_aid) and not min(spins, default=0) < 0 < max(spins, default=0):
             raise ValueError("task.turn_rates: exploring needs a left and a right turn at speed 0")
         if maps and self.training.episodes and not self.training.steps:

@@ -170,14 +170,23 @@ def _costs(clearance: np.ndarray, known: np.ndarray, radius: float) -> np.ndarra
     return cost
 
 
+@njit(cache=True, inline="always")
+def _cells_near(shape: tuple[int, int], x: float, y: float, reach: float) -> tuple[range, range]:
+    """All is in cells."""
+    return (
+        range(max(0, int(x) - int(reach) - 1), min(shape[0], int(x) + int(reach) + 3)),
+        range(max(0, int(y) - int(reach) - 1), min(shape[1], int(y) + int(reach) + 3)),
+    )
+
+
 @njit(cache=True)
 def _add_obstacles(
     clearance: np.ndarray, cost: np.ndarray, points: np.ndarray, cell: float, radius: float
 ) -> None:
-    reach = int((radius + COMFORT) / cell) + 1
     for x, y in points:
-        for i in range(max(0, int(x) - reach), min(cost.shape[0], int(x) + reach + 2)):
-            for j in range(max(0, int(y) - reach), min(cost.shape[1], int(y) + reach + 2)):
+        rows, columns = _cells_near(cost.shape, x, y, (radius + COMFORT) / cell)
+        for i in rows:
+            for j in columns:
                 distance = cell * math.sqrt((i - x) ** 2 + (j - y) ** 2)
                 if distance < clearance[i, j]:
                     clearance[i, j], cost[i, j] = distance, max(cost[i, j], _cost_of(distance - radius))
@@ -185,9 +194,9 @@ def _add_obstacles(
 
 @njit(cache=True)
 def _add_berth(cost: np.ndarray, points: np.ndarray, cell: float, radius: float) -> None:
-    reach = int((radius + _BERTH) / cell) + 1
     for x, y in points:
-        for i in range(max(0, int(x) - reach), min(cost.shape[0], int(x) + reach + 2)):
-            for j in range(max(0, int(y) - reach), min(cost.shape[1], int(y) + reach + 2)):
+        rows, columns = _cells_near(cost.shape, x, y, (radius + _BERTH) / cell)
+        for i in rows:
+            for j in columns:
                 room = cell * math.sqrt((i - x) ** 2 + (j - y) ** 2) - radius
                 cost[i, j] = max(cost[i, j], 6 * (1 - room / _BERTH) + 1)

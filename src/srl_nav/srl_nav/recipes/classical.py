@@ -48,7 +48,6 @@ class Classical(Recipe):
     The bag readers and the simulator are imported on use, as a robot that only drives lacks their packages.
     """
 
-    makes_map = True
     looks_around = False
 
     def places(self, model: Model) -> Places | None:

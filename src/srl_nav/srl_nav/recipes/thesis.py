@@ -31,8 +31,6 @@ from srl_nav.training.recipe import Recipe
 
 
 class Thesis(Recipe):
-    makes_map = False
-
     def agent(self, model: Model, spare: Agent | None = None) -> StateAgent:
         """TensorFlow is imported only to fit, and for an encoder that is recurrent or a plug-in."""
         params, settings = model.params, model.params.representation

@@ -32,8 +32,7 @@ class PriorFitter:
         self._others = Priors(others, settings.state_size, len(params.task.speeds), rng)
         self._weights |= self._others.weights
         self._length = settings.sequence if self._others.need_sequences or encoder.hidden_size else 1
-        blank = blank_steps(self._length)
-        self._others.build(lambda: self._sequences(self._batch(blank, rng=None, hidden=None)[1], False)[0])
+        self._others.build(self._blank_sequences)
         self._optimiser = Adam([encoder.network, *self._others.layers], settings.learning_rate)
         self.variables = [
             *self._optimiser.variables,
@@ -53,7 +52,7 @@ class PriorFitter:
         self, replay: Replay, rng: np.random.Generator, batches: int, training: bool
     ) -> dict[str, float]:
         # A sequence starts from the memory that an earlier batch left at its first step.
-        hidden, history = np.zeros((len(replay), self._encoder.hidden_size), np.float32), []
+        hidden, history = self._no_memory(replay), []
         for _ in range(batches):
             rows, batch = self._batch(replay, rng, hidden)
             own, after = self._steps(rows.shape[1], training)(batch)
@@ -64,19 +63,20 @@ class PriorFitter:
             raise FitError("the encoder's loss is not finite; lower representation.learning_rate")
         return dict(zip(self._weights, np.mean(history[-10:], axis=0).tolist(), strict=True))
 
+    def _no_memory(self, replay: Replay) -> np.ndarray:
+        return np.zeros((len(replay), self._encoder.hidden_size), np.float32)
+
+    def _blank_sequences(self) -> Sequences:
+        blank = blank_steps(self._length)
+        _, batch = self._batch(blank, np.random.default_rng(0), self._no_memory(blank))
+        return self._sequences(batch, training=False)[0]
+
     def _batch(
-        self, replay: Replay, rng: np.random.Generator | None, hidden: np.ndarray | None
+        self, replay: Replay, rng: np.random.Generator, hidden: np.ndarray
     ) -> tuple[np.ndarray, Batch]:
         settings = self._params
-        rows = sample_sequences(
-            replay, rng or np.random.default_rng(0), settings.batch_size, self._length, settings.buffer
-        )
-        batch = sequence_arrays(replay, rows)
-        batch["hidden"] = (
-            np.zeros((len(rows), self._encoder.hidden_size), np.float32)
-            if hidden is None
-            else hidden[rows[:, 0]]
-        )
+        rows = sample_sequences(replay, rng, settings.batch_size, self._length, settings.buffer)
+        batch = sequence_arrays(replay, rows) | {"hidden": hidden[rows[:, 0]]}
         if self._has_four:
             columns = (replay[name][rows.ravel()] for name in ("action", "reward", "reward_change"))
             batch["alike"], batch["different"] = select_pairs(*columns, params=settings)  # type: ignore[misc]

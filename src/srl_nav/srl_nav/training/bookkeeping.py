@@ -103,6 +103,8 @@ class Training:
         self.learner.finish()
         for fit in self.learner.fits[fits:]:
             self._curves.add("fit", self.learner.steps, fit)
+        if self._check and not self.learner.is_unsteady:  # it can drive while it is being checked
+            self._write_results(with_model=True)
         self._make_check()
         self.close("complete")
         remove_checkpoints(self.run.path)
@@ -118,7 +120,6 @@ class Training:
 
     def close(self, status: str, error: str = "") -> None:
         """Write the results, but no checkpoint. After a failure, the model on disk stays as it is."""
-        self._curves.close()
         if self.steps_in_episode:
             self._close_episode("unfinished")
         if error:

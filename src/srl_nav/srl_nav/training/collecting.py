@@ -36,7 +36,9 @@ def collect(world: World, recipe: Recipe, out: Path, progress: Callable[[float],
         try:
             with Writer(Path(folder, split), version=HUMBLE_VERSION) as bag:
                 steps = 0
-                for steps in (_explore if recipe.makes_map else _wander)(world, recipe, SensorWriter(bag)):
+                for steps in (_explore if recipe.params.makes_map else _wander)(
+                    world, recipe, SensorWriter(bag)
+                ):
                     progress(steps / recipe.params.training.steps)
         except sqlite3.Error as error:
             raise SrlNavError(f"{out}: cannot be written: {error}") from None

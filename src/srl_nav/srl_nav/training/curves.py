@@ -1,5 +1,7 @@
 """Live curves for TensorBoard."""
 
+import os
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,22 +14,19 @@ class Curves:
     """The tables hold the same figures, so a failure to write these is left for the next save to report."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._writer: Any = None
+        self._file = folder / f"events.out.tfevents.{int(time.time())}.{os.getpid()}"
 
     def add(self, group: str, step: int, row: Mapping[str, Any]) -> None:
-        from srl_nav.networks import tf  # here, since driving imports this package and needs no TensorFlow
+        # Here, since a robot lacks TensorBoard. Its own file writer would load TensorFlow.
+        from tensorboard.compat.proto.event_pb2 import Event
+        from tensorboard.plugins.scalar.summary_v2 import scalar_pb
+        from tensorboard.summary.writer.record_writer import RecordWriter
 
-        with suppress(tf.errors.OpError):
-            self._writer = self._writer or tf.summary.create_file_writer(str(self._folder), flush_millis=2000)
-            with self._writer.as_default(step):
-                for name, value in row.items():
-                    if isinstance(value, int | float) and name not in _COUNTERS:
-                        tf.summary.scalar(f"{group}/{name}", value)
-
-    def close(self) -> None:
-        if self._writer:
-            from srl_nav.networks import tf
-
-            with suppress(tf.errors.OpError):
-                self._writer.close()
+        event = Event(wall_time=time.time(), step=step)
+        for name, value in row.items():
+            if isinstance(value, int | float) and name not in _COUNTERS:
+                event.summary.MergeFrom(scalar_pb(f"{group}/{name}", float(value)))
+        with suppress(OSError):
+            self._file.parent.mkdir(exist_ok=True)
+            with self._file.open("ab") as file:
+                RecordWriter(file).write(event.SerializeToString())

@@ -68,20 +68,25 @@ def resume(
             return _train(recipe, recipe.learner(on_fit), run, env, on_step, say)
 
 
-def checker(recipe: Recipe, world: World, sim: SimulatorName) -> Callable[[Model], dict[str, float]] | None:
+def checker(
+    recipe: Recipe, world: World, sim: SimulatorName, progress: Progress
+) -> Callable[[Model], dict[str, float]] | None:
     agent: Agent | None = None
 
     def check(model: Model) -> dict[str, float]:
         nonlocal agent
-        agent = recipe.agent(model, agent)
-        return summarise(list(recipe.trials(agent, world, episodes, 0, Purpose.CHECK, sim)))
+        agent, trials = recipe.agent(model, agent), []
+        for trial in recipe.trials(agent, world, episodes, 0, Purpose.CHECK, sim):
+            trials.append(trial)
+            progress("Checking", len(trials) / episodes)
+        return summarise(trials)
 
     episodes = recipe.params.training.check_episodes
     return check if episodes else None
 
 
 def _training_env(world: World, recipe: Recipe, sim: SimulatorName) -> NavigationEnv:
-    return NavigationEnv(world, recipe.params, explore=recipe.makes_map, sim=sim, randomise=True)
+    return NavigationEnv(world, recipe.params, explore=recipe.params.makes_map, sim=sim, randomise=True)
 
 
 def _train(
@@ -93,7 +98,7 @@ def _train(
     say: Callable[[str], None],
 ) -> Run:
     """The run is saved however training ends."""
-    training = Training(learner, run, checker(recipe, env.world, env.sim))
+    training = Training(learner, run, checker(recipe, env.world, env.sim, learner.progress))
     training.begin(say)
     try:
         _drive(recipe, training, env, on_step)

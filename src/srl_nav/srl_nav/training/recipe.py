@@ -37,8 +37,6 @@ class TrainingDriver(Protocol):
 
 
 class Recipe(ABC):
-    makes_map: bool  # it explores with no goal, and then drives to any goal at the scan's rate
-
     def __init__(self, params: Params, annotations: Annotations = NO_ANNOTATIONS) -> None:
         self.params, self.annotations = params, annotations
 
@@ -49,7 +47,7 @@ class Recipe(ABC):
     def require_can_start(self, start: Model | None) -> None:
         """Refuse now what would otherwise fail after the drive."""
         require_transferable(start, self.params)
-        if self.annotations and not self.makes_map:
+        if self.annotations and not self.params.makes_map:
             raise InputError("places and keep-out zones need a recipe with a map: default or classical")
 
     def model_on(self, place: Map) -> Model:

@@ -89,7 +89,7 @@ class Request:
 
 
 def _is_as_large(run: Run, world: str, params: Params) -> bool:
-    from srl_nav.sim.world import load_world  # the robot has no Numba
+    from srl_nav.sim.world import load_world
 
     if run.manifest.get("world") is None:
         return False

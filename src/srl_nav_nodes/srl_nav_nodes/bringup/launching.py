@@ -52,7 +52,7 @@ def plan_robot(arguments: Mapping[str, str]) -> Plan:
     """With a `run` the whole graph drives there, as it would from a workstation."""
     given = _given(arguments)
     if "run" in given:
-        if Run.open(given["run"]).load_params().recipe == "thesis":
+        if not Run.open(given["run"]).load_params().makes_map:
             raise InputError("run: on its own the robot drives with default or classical, not thesis")
         return plan_remote(given)
     overrides = _build_of_model(given) | _overrides(given) | {"graph.clock": "real_time"}
@@ -68,7 +68,7 @@ def starting_itself(plan: Plan) -> Plan:
 
 
 def plan_simulation(arguments: Mapping[str, str]) -> Plan:
-    from srl_nav.sim.world import load_world  # the robot has no Numba
+    from srl_nav.sim.world import load_world  # on use, as every launch file imports this module
 
     given = _with_run_of_map(_given(arguments), {}, simulated=True)
     mode = _choice(given, "mode", "train", "drive")
@@ -100,9 +100,9 @@ def plan_remote(arguments: Mapping[str, str]) -> Plan:
         raise InputError(f"resume: {path} was not learning on a robot")
     params = override(params, {"graph.clock": "real_time"})
     _require_timed_actions(params)
-    if params.recipe != "thesis" and (params.sees_true_pose or params.graph.episodes):
+    if params.makes_map and (params.sees_true_pose or params.graph.episodes):
         raise InputError("on a robot, a recipe with a map takes goals, and has no true pose or episodes")
-    if params.recipe == "thesis" and not ("tracker" in given and "goal" in given):
+    if not params.makes_map and not ("tracker" in given and "goal" in given):
         raise InputError("tracker and goal: this recipe needs the topic of a true pose, and a goal as X,Y")
     return Plan(params, {"mode": mode, "run": str(path), "simulator": "none"} | _sources(given), _bag(given))
 

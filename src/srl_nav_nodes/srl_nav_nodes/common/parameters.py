@@ -61,12 +61,12 @@ class Settings:
     @property
     def navigates(self) -> bool:
         """Whether a navigator drives, at every scan."""
-        return self.params.recipe != "thesis" and not self.training
+        return self.params.makes_map and not self.training
 
     @property
     def explores(self) -> bool:
         """Whether training is one drive with no goal."""
-        return self.params.recipe != "thesis" and self.training
+        return self.params.makes_map and self.training
 
     @property
     def observation_topic(self) -> str:

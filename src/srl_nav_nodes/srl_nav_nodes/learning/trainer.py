@@ -41,10 +41,11 @@ class Trainer:
         run = _open_run(Path(settings.run), settings)
         self._lock.enter_context(run.locked())
         recipe, check = recipe_for(settings.params, run.load_annotations()), None
-        if settings.simulator == "builtin" and not recipe.makes_map:
+        if settings.simulator == "builtin" and not recipe.params.makes_map:
             from srl_nav.training.loop import checker  # here, as a robot lacks what Gazebo needs
 
-            check = checker(recipe, load_world(run.world_file, recipe.params.robot.radius), "builtin")
+            world = load_world(run.world_file, recipe.params.robot.radius)
+            check = checker(recipe, world, "builtin", self._on_fit)
         self._training = Training(recipe.learner(self._on_fit), run, check)
         self._training.begin(lambda line: node.get_logger().info(line))
         self._progress = node.publisher(Progress, "progress", qos.LATCHED)

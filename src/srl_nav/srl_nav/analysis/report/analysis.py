@@ -52,7 +52,6 @@ class Analysis:
     states: States | None = None
     q_map: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None  # positions, Q and the goal; home frame
     map: Map | None = None
-    makes_map: bool = False
 
 
 def analyse(source: Run | Model, name: str, world_name: str | None = None) -> Analysis:
@@ -73,15 +72,15 @@ def analyse(source: Run | Model, name: str, world_name: str | None = None) -> An
     if world_name:
         result.world = load_world(world_name, params.robot.radius)
         result.manifest["world"] = result.world.name
-    result.makes_map, world = recipe.makes_map, result.world
+    world = result.world
     if isinstance(result.manifest.get("steps"), int):
         result.figures["robot steps"] = result.manifest["steps"]
     if model is None:
         return result
 
     agent = recipe.agent(model)
-    if world and (agent.has_policy or recipe.makes_map):
-        result.trials = list(recipe.trials(agent, world, _TRIPS if recipe.makes_map else _EPISODES))
+    if world and (agent.has_policy or params.makes_map):
+        result.trials = list(recipe.trials(agent, world, _TRIPS if params.makes_map else _EPISODES))
         result.figures |= {key: value for key, value in summarise(result.trials).items() if key != "episodes"}
     if isinstance(agent, MapAgent):
         _of_map(result, agent.map)

@@ -11,14 +11,14 @@ from srl_nav.analysis.training_metrics import WINDOW, moving_average
 
 def learning_curves(analyses: Sequence[Analysis]) -> Figure | None:
     """Runs are numbered in the legend, as in the page's table."""
-    if not any(each.tables["episodes"] and not each.makes_map for each in analyses):
+    if not any(each.tables["episodes"] and not each.params.makes_map for each in analyses):
         return None  # one exploring drive has no curve
     figure = Figure(figsize=(12, 3.4), layout="constrained")
     returns, success, crashes = panels = figure.subplots(1, 3, sharex=True)
     for number, analysis in enumerate(analyses):
         colour, tables = f"C{number}", analysis.tables
         ended = [row for row in tables["episodes"] if row["outcome"] != "unfinished"]
-        if analysis.makes_map or not ended:
+        if analysis.params.makes_map or not ended:
             continue
         steps, outcomes = [row["total_steps"] for row in ended], np.array([row["outcome"] for row in ended])
         style = {"color": colour, "linewidth": 1, "marker": "." if len(ended) < WINDOW else ""}
@@ -44,7 +44,7 @@ def losses(analysis: Analysis) -> Figure | None:
     fits = analysis.tables["fits"]
     keys = dict.fromkeys(key for fit in fits for key in fit)
     names = [key for key in keys if key not in ("episode", "step")]
-    if len(fits) < 2 or analysis.makes_map or not names:  # the page has them as a table
+    if len(fits) < 2 or analysis.params.makes_map or not names:  # the page has them as a table
         return None
     figure = Figure(figsize=(min(12, 3 * len(names)), 2.5), layout="constrained")
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):

@@ -13,13 +13,15 @@ import numpy as np
 from srl_nav.experiments.speed.timing import RACE_CHECK_EPISODES, RACE_CHECK_EVERY, RACE_TARGET, Finish, rate
 from srl_nav.params.loading import load_params
 from srl_nav.sim.env import NavigationEnv
+from srl_nav.sim.simulator import Simulator
+from srl_nav.sim.world import load_world
 from srl_nav.task.actions import action_commands
 from srl_nav.task.seeds import Purpose
 
 _ROBOTS = 256
 
 
-def simulator_steps(world: str = "obstacle") -> float:
+def simulator_steps(world: str) -> float:
     """Random actions, resets included."""
     env = gymnasium.make("srl_nav/Navigation-v0", world=world)
     env.reset(seed=0)
@@ -27,8 +29,26 @@ def simulator_steps(world: str = "obstacle") -> float:
     return rate(lambda: "outcome" in env.step(next(actions))[4] and env.reset())
 
 
-def vector_steps() -> float:
-    envs = gymnasium.make_vec("srl_nav/Navigation-v0", _ROBOTS, world="obstacle")
+def whole_scan_steps(world: str) -> float:
+    """As `simulator_steps`, with all that the default recipe senses: every beam, and the floor's view."""
+    params, rng = load_params(), np.random.default_rng(0)
+    room = load_world(world, params.robot.radius)
+    robot, actions = (
+        Simulator(room, params),
+        itertools.cycle(rng.choice(action_commands(params.task), 10_000).tolist()),
+    )
+
+    def step() -> None:
+        robot.execute(*next(actions))
+        robot.observe()
+        if robot.crashed:
+            robot.reset(room.home, rng)
+
+    return rate(step)
+
+
+def vector_steps(world: str) -> float:
+    envs = gymnasium.make_vec("srl_nav/Navigation-v0", _ROBOTS, world=world)
     envs.reset(seed=0)
     actions = itertools.cycle(
         np.random.default_rng(0).choice(action_commands(load_params().task), (200, _ROBOTS))
@@ -55,7 +75,6 @@ def race(seed: int, limit: float) -> tuple[Finish, float]:
     from srl_nav import load_agent
     from srl_nav.evaluation.trial import summarise
     from srl_nav.recipes import recipe_for
-    from srl_nav.sim.world import load_world
     from srl_nav.training import loop
 
     world, steps, seconds, success = load_world("small", 0.24), 0, 0.0, 0.0

@@ -11,9 +11,11 @@ import numpy as np
 from gymnasium.wrappers import TransformObservation
 
 from srl_nav.experiments.speed.timing import RACE_CHECK_EPISODES, RACE_CHECK_EVERY, RACE_TARGET, Finish, rate
-from srl_nav.params.loading import load_params
+from srl_nav.params.schema import Params
 from srl_nav.sensing.image import image_patches
 from srl_nav.sim.env import DiscreteActions, NavigationEnv, Obs
+from srl_nav.sim.scene import DX, DY, RADIUS, X, Y
+from srl_nav.sim.world import World, load_world
 from srl_nav.task.actions import action_commands
 from srl_nav.task.seeds import Purpose, episode_seed
 from srl_nav.yaml_file import to_yaml
@@ -34,31 +36,34 @@ DQN_SETTINGS: dict[str, Any] = {
 _NETWORK = {"net_arch": [128, 128]}
 
 
-def simulator_steps() -> float:
-    """The room `obstacle` with a 40-beam lidar, which is all that an observation keeps, and no camera."""
+def simulator_steps(world_name: str, beams: int) -> float:
+    """The same walls and things, with a lidar and no camera."""
     import irsim
 
-    lidar = {
-        "name": "lidar2d",
-        "range_max": 5,
-        "angle_range": 6.283,
-        "number": 40,
-        "noise": True,
-        "std": 0.01,
-    }
-    robot = {"kinematics": {"name": "diff"}, "shape": {"name": "circle", "radius": 0.24}, "state": [2, 2, 0]}
-    walls = {"name": "linestring", "vertices": [[0, 0], [4, 0], [4, 4], [0, 4], [0, 0]]}
-    box = {"name": "rectangle", "length": 0.4, "width": 0.4}
+    world, params = load_world(world_name, Params().robot.radius), Params()
+    lidar = {"name": "lidar2d", "range_max": params.sim.lidar_range, "angle_range": 6.283, "number": beams}
+    (low, high), body = world.bounds, {"name": "circle", "radius": params.robot.radius}
     scene = {
-        "world": {"height": 4, "width": 4, "step_time": 0.6},
-        "robot": robot | {"goal": [3.6, 0.7, 0], "sensors": [lidar]},
-        "obstacle": [{"shape": walls, "state": [0, 0, 0]}, {"shape": box, "state": [2.8, 1.35, 0]}],
+        "world": {
+            "width": float(high[0] - low[0]),
+            "height": float(high[1] - low[1]),
+            "offset": low.tolist(),
+            "step_time": params.task.step_interval,
+        },
+        "robot": {
+            "kinematics": {"name": "diff"},
+            "shape": body,
+            "state": list(world.home),
+            "goal": [*high.tolist(), 0],
+            "sensors": [lidar | {"noise": True, "std": params.sim.range_noise}],
+        },
+        "obstacle": [{"shape": shape, "state": [0, 0, 0]} for shape in _outlines(world)],
     }
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "room.yaml").write_text(to_yaml(scene))
         env = irsim.make(f"{folder}/room.yaml", display=False, disable_all_plot=True, log_level="CRITICAL")
     actions = itertools.cycle(
-        np.random.default_rng(0).choice(action_commands(load_params().task), 10_000)[..., None]
+        np.random.default_rng(0).choice(action_commands(params.task), 10_000)[..., None]
     )
 
     def step() -> None:
@@ -68,6 +73,20 @@ def simulator_steps() -> float:
             env.reset()
 
     return rate(step)
+
+
+def _outlines(world: World) -> list[dict[str, Any]]:
+    """Faces that meet are joined into one line, as ir-sim pays for each object."""
+    import shapely
+
+    shapes = world.scene.shapes
+    faces = shapes[shapes[:, RADIUS] == 0]
+    ends = np.stack([faces[:, [X, Y]], faces[:, [X, Y]] + faces[:, [DX, DY]]], axis=1).round(6)
+    lines = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(ends)))
+    circles = shapes[shapes[:, RADIUS] > 0][:, [X, Y, RADIUS]].tolist()
+    return [{"name": "linestring", "vertices": shapely.get_coordinates(line).tolist()} for line in lines] + [
+        {"name": "circle", "center": [x, y], "radius": radius} for x, y, radius in circles
+    ]
 
 
 def q_updates(at_once: int) -> float:

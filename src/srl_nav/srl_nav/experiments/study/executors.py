@@ -14,8 +14,6 @@ from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from srl_nav.errors import SrlNavError
 from srl_nav.experiments.study.jobs import Job
 from srl_nav.process import configure_process
@@ -103,8 +101,7 @@ def _work(job: Job, folder: Path, start: Model | None) -> None:
     configure_process()
     from srl_nav.experiments.study.worker import run_job  # TensorFlow loads in the worker alone
 
-    with threadpool_limits(1):  # a run has one core
-        run_job(job, folder, start)
+    run_job(job, folder, start)
 
 
 def _work_and_pack(job: Job, start: Model | None) -> bytes:

@@ -158,7 +158,7 @@ def _job(
     )
     params = load_params(recipe, name, settings | {"training.seed": seed} | (_ANY_GOAL if offline else {}))
     require_file_read(recipe, params, name)
-    if offline and params.recipe != "thesis":
+    if offline and params.makes_map:
         raise InputError(f"representation.method: the comparison has no map, which {params.recipe} needs")
     for label, scoring in study.score.items():
         changed = override(params, dotted(scoring.set), f"score.{label}")

@@ -3,7 +3,6 @@
 import json
 import shutil
 import time
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -86,8 +85,7 @@ def _compare(job: Job, params: Params, folder: Path) -> dict[str, Any]:
         result = {name: score[name] for name in ("success", "crash", "spl")} | _further_scores(job, agent)
     train = np.arange(len(states)) * 20 // len(states) % 2 == 0
     result |= state_measures(states, held_out["pose"], train) | {"td_error": td_error}
-    with closing(Curves(folder / "tensorboard")) as curves:
-        curves.add("result", len(steps["pose"]), result)
+    Curves(folder / "tensorboard").add("result", len(steps["pose"]), result)
     return result | {"cpu_seconds": round(time.process_time() - began)}
 
 
