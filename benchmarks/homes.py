@@ -1,46 +1,26 @@
 """The default recipe and `classical` in other people's homes, on a robot with a real lidar's faults.
 
-Usage: python benchmarks/homes.py MAPS FOLDER SUITE... MAPS holds flat.yaml, and a folder with a map.yaml
-for each public map. Runs are kept in FOLDER and shared by the suites. A row that is kept is not made again.
+Usage: python benchmarks/homes.py MAPS FOLDER SUITE... See suites.py.
 """
 
-import multiprocessing
-import sys
-import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from changed_worlds import CHANGES, variant
-from results import keep, read_results
+from changed_worlds import CHANGES
+from suites import HOMES, measure_all, trained, world_named
 
 from srl_nav.evaluation.rollout import Trip
 from srl_nav.evaluation.trial import Trial, summarise
 from srl_nav.evaluation.trials import drive_trip, score_trip
 from srl_nav.geometry.poses import to_frame
-from srl_nav.params.loading import load_params, override
-from srl_nav.recipes import agent_of, recipe_for
-from srl_nav.sim.homes import generate_home
-from srl_nav.sim.map_import import import_map
+from srl_nav.params.loading import override
+from srl_nav.recipes import agent_of
 from srl_nav.sim.simulator import Simulator
-from srl_nav.sim.world import World, load_world
-from srl_nav.sim.world_file import WorldFile
+from srl_nav.sim.world import World
 from srl_nav.storage.run_folder import Run
 from srl_nav.task.seeds import Purpose, episode_seed
-from srl_nav.training import loop
 
-ROBOT = {
-    "sim.lidar": "lds02",
-    "sim.heading": "gyro",
-    "sim.acceleration": 2.5,
-    "sim.command_delay": 0.1,
-    "training.check_episodes": 0,
-}
-PUBLIC = ("tb3_world", "murdock_house", "tb3_house", "aws_bookstore", "aws_house", "ipa_apartment", "mh_home")
-HOMES = (*PUBLIC, "flat", *(f"home_{seed}" for seed in range(10)))  # the defaults were tuned on 100 and up
 SUITES = {
     "homes": (*HOMES, "nav2_depot"),
     "look_alikes": ("small", "large", "offices"),
@@ -48,28 +28,6 @@ SUITES = {
     "kidnapping": HOMES,
 }
 TRIPS, KIDNAPPINGS = 20, 10
-Suites = dict[str, tuple[str, ...]]
-Measure = Callable[[str, str, str], dict[str, Any]]
-
-
-def world_named(name: str) -> World:
-    if name.startswith("home_"):
-        return generate_home(int(name[5:]))
-    if name in (*PUBLIC, "nav2_depot"):
-        layout = import_map(Path(sys.argv[1], name, "map.yaml"), 0.24)
-        return World(WorldFile.model_validate(layout), Path(name), 0.24)
-    if name == "flat":
-        return load_world(Path(sys.argv[1], "flat.yaml"), 0.24)
-    return variant(name) or load_world(name, 0.24)
-
-
-def trained(recipe: str, name: str, world: World | None = None) -> Run:
-    out = Path(sys.argv[2], f"{recipe}-{name}")
-    if not (out / "run.json").exists():
-        began = time.process_time()
-        run = loop.train(world or world_named(name), recipe_for(load_params(recipe, overrides=ROBOT)), out)
-        run.note(cpu_seconds=round(time.process_time() - began))
-    return Run.open(out)
 
 
 def exploring(run: Run, agent: Any, world: World) -> dict[str, Any]:
@@ -159,18 +117,6 @@ def measure(suite: str, name: str, recipe: str) -> dict[str, Any]:
     trials, by_network = trips(agent, world, params, "frozen" in settings)
     row = figures(trials, world, params.sim.scan_period) | {"by_network": by_network}
     return row if suite == "changes" else row | exploring(run, agent, world)
-
-
-def measure_recipe(suites: Suites, measure: Measure, recipe: str) -> None:
-    for suite in sys.argv[3:]:
-        for name in suites[suite]:
-            if not any((row["name"], row["recipe"]) == (name, recipe) for row in read_results(suite)):
-                keep(suite, name=name, recipe=recipe, **measure(suite, name, recipe))
-
-
-def measure_all(suites: Suites, measure: Measure, recipes: Sequence[str] = ("default", "classical")) -> None:
-    with multiprocessing.get_context("spawn").Pool(2) as pool:
-        pool.map(partial(measure_recipe, suites, measure), recipes)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """A user's own map, an exported one, an extended one, wrong hints, and a long patrol.
 
-Usage: python benchmarks/lasting_maps.py MAPS FOLDER SUITE... As for homes.py, whose runs it shares.
+Usage: python benchmarks/lasting_maps.py MAPS FOLDER SUITE... See suites.py.
 """
 
 import resource
@@ -10,9 +10,9 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from homes import ROBOT, trained, world_named
 from lived_in_worlds import RADIUS, changed, rearranged_home
 from results import keep
+from suites import ROBOT, trained, world_named
 
 from srl_nav.evaluation.rollout import Trip
 from srl_nav.evaluation.trial import summarise

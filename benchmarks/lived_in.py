@@ -1,7 +1,7 @@
 """The default recipe and `classical` in homes that have changed, among people, and through tight places.
 
-Usage: python benchmarks/lived_in.py MAPS FOLDER SUITE... As for homes.py, whose runs it shares. MAPS also
-holds barn.npz and the changed flats and rooms. A row that is kept is not made again.
+Usage: python benchmarks/lived_in.py MAPS FOLDER SUITE... See suites.py. MAPS also holds barn.npz, and the
+changed flats and rooms.
 """
 
 import math
@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from homes import HOMES, PUBLIC, ROBOT, figures, measure_all, trained, world_named
+from homes import figures
 from lived_in_worlds import RADIUS, barn_world, gap_world, rearranged_home
+from suites import HOMES, PUBLIC, ROBOT, measure_all, trained, world_named
 
 from srl_nav.evaluation.rollout import Trip
 from srl_nav.evaluation.trials import score_trip

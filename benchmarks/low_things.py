@@ -1,7 +1,7 @@
-"""The default recipe with and without its floor network, among low things and on floors that only look so.
+"""The default recipe and `classical` among low things, and on floors that only look so.
 
-Usage: python benchmarks/low_things.py MAPS FOLDER SUITE... As for homes.py, whose runs it shares. MAPS also
-holds obstacle_low_boxes.yaml and flat_shoe_box.yaml. Each place was explored bare.
+Usage: python benchmarks/low_things.py MAPS FOLDER SUITE... See suites.py. MAPS also holds
+ obstacle_low_boxes.yaml and flat_shoe_box.yaml. Each place was explored bare.
 """
 
 import sys
@@ -11,18 +11,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from homes import measure_all, trained, world_named
 from low_worlds import with_cube, with_floors, with_things
+from suites import measure_all, trained, world_named
 
 from srl_nav.errors import SimulatorError
 from srl_nav.evaluation.rollout import Trip
 from srl_nav.evaluation.trial import Trial
 from srl_nav.evaluation.trials import score_trip
 from srl_nav.params.loading import override
-from srl_nav.recipes import recipe_for
+from srl_nav.recipes import agent_of, recipe_for
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World, load_world
-from srl_nav.storage.model import Model
 
 GENERATED = tuple(f"home_{seed}" for seed in range(10))
 SUITES = {
@@ -44,21 +43,20 @@ def world_of(suite: str, name: str) -> World:
     return world if suite.endswith("floors") else with_things(world, rng)
 
 
-def trips(suite: str, name: str, eyes: str, light: float) -> list[Trial]:
-    model = trained("default", name if name.startswith("home_") else name.split("_")[0]).load_model()
-    params = override(model.params, {"navigation.low_things": eyes == "camera", "sim.light": light})
-    recipe, sim, trials = recipe_for(params), "gazebo" if suite.startswith("gazebo") else "builtin", []
-    agent, seed = recipe.agent(Model(params, model.arrays)), round(10 * light)
+def trips(suite: str, name: str, recipe_name: str, light: float) -> list[Trial]:
+    model = trained(recipe_name, name if name.startswith("home_") else name.split("_")[0]).load_model()
+    recipe = recipe_for(override(model.params, {"sim.light": light}))
+    sim, trials = "gazebo" if suite.startswith("gazebo") else "builtin", []
+    agent, seed = recipe.agent(model), round(10 * light)
     with suppress(SimulatorError):
         trials.extend(recipe.trials(agent, world_of(suite, name), TRIPS[suite], seed, sim=sim))
     return trials
 
 
-def cubes(size: float, eyes: str) -> list[str]:
+def cubes(size: float, recipe: str) -> list[str]:
     """Each lies on the robot's way across a bare, patterned floor, and has a colour of its own."""
-    model, outcomes = trained("default", "obstacle").load_model(), []
-    params = override(model.params, {"navigation.low_things": eyes == "camera"})
-    agent, bare = recipe_for(params).agent(Model(params, model.arrays)), world_named("obstacle")
+    agent, bare = agent_of(trained(recipe, "obstacle").load_model()), world_named("obstacle")
+    params, outcomes = agent.params, []
     for number in range(20):
         rng = np.random.default_rng([number, 18])
         world = with_cube(bare, size, (rng.uniform(-0.3, 0.3), 0.9 + rng.uniform(-0.1, 0.1)), rng)
@@ -69,18 +67,18 @@ def cubes(size: float, eyes: str) -> list[str]:
     return outcomes
 
 
-def measure(suite: str, name: str, eyes: str) -> dict[str, Any]:
+def measure(suite: str, name: str, recipe: str) -> dict[str, Any]:
     """A trip that a hang of Gazebo cost is missing."""
     if suite == "cubes":
-        return dict(Counter(cubes(int(name.split()[0]) / 100, eyes)))
+        return dict(Counter(cubes(int(name.split()[0]) / 100, recipe)))
     return {
         f"light {light}": [
             [str(each.outcome), len(each.states), len(each.low_things)]
-            for each in trips(suite, name, eyes, light)
+            for each in trips(suite, name, recipe, light)
         ]
         for light in (LIGHTS if suite == "floors" else (1.0,))
     }
 
 
 if __name__ == "__main__":
-    measure_all(SUITES, measure, ["camera"] if "gazebo" in sys.argv[3] else ["camera", "lidar"])
+    measure_all(SUITES, measure, ["default"] if "gazebo" in sys.argv[3] else ["default", "classical"])

@@ -33,7 +33,7 @@ def with_things(world: World, rng: np.random.Generator) -> World:
     clutter, floor = Clutter(rng), world.trip_space.reachable.sum()
     clutter.pictures |= world.pictures
     for number in range(5):
-        while True:
+        for _ in range(200):  # a cramped home may get fewer
             at, height = on_a_route(world, rng), rng.uniform(0.05, 0.12)
             look = _ornament(clutter, rng) if number == 1 else clutter.look(0.2)
             look = {"color": world.layout.floor} if number == 0 else look

@@ -10,7 +10,6 @@ from srl_nav.process import configure_process
 configure_process()  # as the command does
 
 RESULTS = Path(os.environ.get("SRL_NAV_RESULTS") or Path(__file__).parents[1] / "docs" / "results")
-SEEDS = (0, 1, 2)
 
 
 def keep(suite: str, **row: Any) -> None:

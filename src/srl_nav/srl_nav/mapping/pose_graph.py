@@ -68,4 +68,4 @@ class PoseGraph:
         settings.setlambdaInitial(1e-9)
         self._values = gtsam.LevenbergMarquardtOptimizer(self._factors, self._values, settings).optimize()
         # Rounded, as the last bits depend on the order in which its threads add.
-        self._poses = gtsam.utilities.extractPose2(self._values).round(6)
+        self._poses = np.ascontiguousarray(gtsam.utilities.extractPose2(self._values).round(6))
