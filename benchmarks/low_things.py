@@ -1,7 +1,7 @@
 """The default recipe and `classical` among low things, and on floors that only look so.
 
 Usage: python benchmarks/low_things.py MAPS FOLDER SUITE... See suites.py. MAPS also holds
- obstacle_low_boxes.yaml and flat_shoe_box.yaml. Each place was explored bare.
+obstacle_low_boxes.yaml and flat_shoe_box.yaml. Each place was explored bare.
 """
 
 import sys

@@ -28,18 +28,13 @@ def settings(values):
     return ";".join(f"{key}={value}" for key, value in values.items())
 
 
-def wait_for_the_end(graph):
-    graph.wait(lambda: graph.processes["manager"].poll() is not None, "the manager to end", seconds=400)
-    return graph.processes["manager"].returncode
-
-
 def test_the_graph_takes_the_same_actions_as_the_cli_loop(graph, trained_run):
     transitions, episodes = (
         graph.record(Transition, "transition", qos.RELIABLE),
         graph.record(Episode, "episode"),
     )
     graph.launch(mode="drive", run=trained_run.path, episodes=10)
-    assert wait_for_the_end(graph) == 0
+    assert graph.exit_status("manager", 400) == 0
 
     agent, expected = srl_nav.load_agent(trained_run.path), []
     world = load_world("small", 0.24)
@@ -60,7 +55,7 @@ def test_the_graph_takes_the_same_actions_as_the_cli_loop(graph, trained_run):
 
 def test_separate_processes_train_the_same_agent_as_the_cli_loop(graph, trained_run, tmp_path):
     graph.launch(run=tmp_path / "run", set=settings(QUICK))
-    assert wait_for_the_end(graph) == 0
+    assert graph.exit_status("manager", 400) == 0
 
     run = Run.open(tmp_path / "run")
     assert run.manifest["status"] == "complete"
@@ -74,7 +69,7 @@ def test_an_encoder_and_its_q_network_take_over_together(graph, tmp_path):
     actions, transitions = graph.record(Action, "action"), graph.record(Transition, "transition", qos.HISTORY)
     quick = {"representation.update_every": 2, "representation.batches": 5, "task.max_steps": 25}
     graph.launch(run=tmp_path / "run", params="thesis", episodes=8, set=settings(quick))
-    assert wait_for_the_end(graph) == 0
+    assert graph.exit_status("manager", 400) == 0
 
     assert all(action.model_id == action.state_model_id for action in actions)
     assert [step.step for step in transitions] == list(range(Run.open(tmp_path / "run").manifest["steps"]))
@@ -116,7 +111,7 @@ def test_the_graph_extends_a_map_that_grows_in_rviz_and_keeps_out_of_its_zone(gr
     edit(old.path / "places.yaml", "keep_out", "stairs", corners)
     maps, truths = graph.record(OccupancyGrid, "map", qos.LATCHED), graph.record(GroundTruth, "ground_truth")
     graph.launch(run=tmp_path / "run", **{"from": old.path})
-    assert wait_for_the_end(graph) == 0
+    assert graph.exit_status("manager", 400) == 0
     run, floors = Run.open(tmp_path / "run"), [each.data.count(0) for each in maps]
     assert run.read_table("fits")[-1]["old_floor"]
     assert run.load_annotations() == old.load_annotations()

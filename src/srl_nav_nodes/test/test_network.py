@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 from ament_index_python.packages import get_package_prefix
 from cryptography import x509
+from srl_nav_rigs.graph import ON_WHEELS
 
 from srl_nav.cli.pair import pair
 from srl_nav.errors import InputError
 from srl_nav_nodes.bringup.network import confined, secured
 
 ACTIVATE = Path(__file__).parents[3] / "tools" / "activate.bash"
-ON_WHEELS = Path(sys.prefix, "share", "rclpy").exists()
 # Where Wi-Fi drops multicast, users give the robot their workstation's address.
 PEERS = """<profiles><participant profile_name="peers" is_default_profile="true"><rtps><builtin>
 <initialPeersList><locator><udpv4><address>239.255.0.1</address></udpv4></locator>

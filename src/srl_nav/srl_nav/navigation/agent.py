@@ -41,9 +41,16 @@ class Agent(ABC):
     @abstractmethod
     def new_pilot(self) -> Pilot: ...
 
-    @abstractmethod
     def warm_up(self) -> None:
         """Run everything once, so that the first real step compiles nothing."""
+        self.warm_up_tracker()
+        self.warm_up_pilot()
+
+    @abstractmethod
+    def warm_up_tracker(self) -> None: ...
+
+    @abstractmethod
+    def warm_up_pilot(self) -> None: ...
 
     def reset(self) -> None:
         """Forget where the robot was. Call it whenever the robot is put down somewhere."""

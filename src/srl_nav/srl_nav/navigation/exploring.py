@@ -31,7 +31,7 @@ class Exploring:
         self._new_watch = new_watch
         Explorer(params, looks_around, floor=new_watch()).warm_up()
         if old:
-            old.warm_up()
+            old.warm_up_tracker()
 
     def begin(self, episode: int, at_home: bool) -> None:
         """Only a crash brings it home. After a pause it may be anywhere, so its own map starts afresh."""

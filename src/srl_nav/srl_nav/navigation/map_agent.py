@@ -67,10 +67,12 @@ class MapAgent(Agent):
             self._new_watch,
         )
 
-    def warm_up(self) -> None:
-        localizer, controller = self.new_localizer(), self._new_controller()
+    def warm_up_tracker(self) -> None:
+        localizer = self.new_localizer()
         for step in range(2):
             localizer.update(PLACEHOLDER._replace(stamp=step))
+
+    def warm_up_pilot(self) -> None:
         _ = self.costmap.floor, self.costmap.cost
-        warm_up_driving(self.params, controller)
+        warm_up_driving(self.params, self._new_controller())
         self._new_watch().warm_up()

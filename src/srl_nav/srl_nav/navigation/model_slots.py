@@ -18,7 +18,7 @@ class ModelSlots:
         on_change: Callable[[list[str]], None],
         on_fault: Callable[[str], None],
     ) -> None:
-        """`build` makes an agent of a model, and may refill a spare one.
+        """`build` makes a warmed-up agent of a model, and may refill a spare one.
 
         `on_change` is told the ids that are ready, oldest first. Both are called on the loading thread."""
         self._build, self._on_change, self._on_fault = build, on_change, on_fault
@@ -46,7 +46,6 @@ class ModelSlots:
                 spare = self._agents.pop(next(other for other in self._agents if other != self._in_use))
         if agent is None:
             agent = self._build(model, spare)
-            agent.warm_up()
         with self._lock:
             self._agents.pop(model.id, None)
             self._agents[model.id] = agent

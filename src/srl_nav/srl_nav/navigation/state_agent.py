@@ -46,10 +46,12 @@ class StateAgent(Agent):
     def new_pilot(self) -> "_Greedy":
         return _Greedy(self)
 
-    def warm_up(self) -> None:
-        estimate = self.new_tracker().update(PLACEHOLDER)
+    def warm_up_tracker(self) -> None:
+        self.new_tracker().update(PLACEHOLDER)
+
+    def warm_up_pilot(self) -> None:
         if self.policy:
-            self.decide([estimate], [np.zeros(2)])
+            self.decide([Estimate(np.zeros(self.state_size, np.float32))], [np.zeros(2)])
 
     def estimates(
         self, observations: Sequence[Observation], trackers: Sequence[StateTracker]

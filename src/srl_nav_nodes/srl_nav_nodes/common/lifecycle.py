@@ -13,16 +13,17 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from lifecycle_msgs.msg import State
 from lifecycle_msgs.srv import ChangeState
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
 from srl_nav_interfaces.msg import Heartbeat
 
 from srl_nav.errors import SimulatorError, SrlNavError
 from srl_nav.process import configure_process
 from srl_nav_nodes.common import qos
 from srl_nav_nodes.common import rclpy_private as private
+from srl_nav_nodes.common.executor import LEAVE_LIMIT, Executor
 from srl_nav_nodes.common.parameters import NodeParameters, Settings
 
 HEARTBEAT_PERIOD = 0.25
@@ -124,9 +125,12 @@ class SrlNode(LifecycleNode):
         self._releases.append(lambda: self.destroy_subscription(subscription))
         return subscription
 
-    def every(self, period: float, callback: Callable[[], None]) -> None:
+    def every(self, period: float, callback: Callable[[], None]) -> Timer:
         timer = self.create_timer(period, lambda: self._call(False, callback), clock=self._steady_clock)
         self._releases.append(lambda: self.destroy_timer(timer))
+        for each in self.timers:  # in phase, several share one waking of the executor
+            each.reset()
+        return timer
 
     def serve(self, kind: type, name: str, callback: Callable, **options: Any) -> None:
         service = self.create_service(kind, name, callback, qos_profile=qos.RELIABLE, **options)
@@ -226,8 +230,7 @@ def run_node(name: str, job_class: type[Job], self_starting: bool = False) -> in
     configure_process()
     os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", job_class.transports)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node, executor = SrlNode(name, job_class), SingleThreadedExecutor()
-    executor.add_node(node)
+    executor = Executor(node := SrlNode(name, job_class))
     gc.freeze()  # a full collection over TensorFlow's modules would hold a callback up for 100 ms
     try:
         self_starting |= node.get_parameter("autostart").value
@@ -240,6 +243,8 @@ def run_node(name: str, job_class: type[Job], self_starting: bool = False) -> in
             node.trigger_shutdown()
         for _ in range(30 * bool(node.kept)):  # an action's client still awaits its result
             executor.spin_once(timeout_sec=0.005)
+        signal.alarm(LEAVE_LIMIT)
         node.destroy_node()
         rclpy.shutdown()
+        signal.alarm(0)
     return node.exit_status or 0

@@ -12,7 +12,7 @@ from srl_nav_interfaces.msg import GroundTruth, Observation, State, Step
 from srl_nav.geometry.poses import state_to_pose
 from srl_nav.localization.belief import REMEMBERED, Hint
 from srl_nav.localization.localizer import Localizer
-from srl_nav.navigation.agent import Tracker
+from srl_nav.navigation.agent import Agent, Tracker
 from srl_nav.representation.encoder import Estimate
 from srl_nav.sensing.image import IMAGE_SHAPE, OBSERVED_CAMERA
 from srl_nav.sensing.ros_fields import nanoseconds, observation_of, planar_pose, stamp_of
@@ -65,6 +65,9 @@ class Encoder(ModelJob):
         node.subscribe(PoseWithCovarianceStamped, "initialpose", self._on_hint, qos.RELIABLE)
         if self.params.sees_true_pose:
             node.subscribe(GroundTruth, "ground_truth", self._on_truth, qos.RELIABLE)
+
+    def _warm_up(self, agent: Agent) -> None:
+        agent.warm_up_tracker()
 
     def _on_observation(self, observation: Observation) -> None:
         if self._relay.get_subscription_count():

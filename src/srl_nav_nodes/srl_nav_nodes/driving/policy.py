@@ -78,6 +78,9 @@ class Policy(ModelJob):
         self._step, self._decision = Step(), Decision(STOP)
         self._brake()
 
+    def _warm_up(self, agent: Agent) -> None:
+        agent.warm_up_pilot()
+
     def _brake(self) -> None:
         if self._moving:  # with no stamp, as a stop rests on no observation
             self._commands.publish(TwistStamped(twist=Twist()))

@@ -1,6 +1,7 @@
 """The source of every model: it trains them or, while the robot drives, swaps them in."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from srl_nav_interfaces.msg import Model as ModelMsg
@@ -14,7 +15,9 @@ from srl_nav_nodes.common.lifecycle import Job, SrlNode, run_node
 from srl_nav_nodes.common.messages import model_message
 from srl_nav_nodes.common.parameters import Settings
 from srl_nav_nodes.learning.swapper import Swapper
-from srl_nav_nodes.learning.trainer import Trainer
+
+if TYPE_CHECKING:
+    from srl_nav_nodes.learning.trainer import Trainer
 
 
 class Learner(Job):
@@ -24,7 +27,9 @@ class Learner(Job):
         self._models = node.publisher(ModelMsg, "model", qos.LATCHED)
         self._role: Trainer | Swapper
         if settings.training:
-            self._role = Trainer(node, settings, self._announce)
+            from srl_nav_nodes.learning import trainer  # here, as driving does without its 100 MB
+
+            self._role = trainer.Trainer(node, settings, self._announce)
         else:
             if not settings.run:
                 raise InputError("run: driving needs a run folder")
@@ -36,7 +41,7 @@ class Learner(Job):
         node.serve(SaveModel, "save_model", self._serve_save)
 
     def start(self) -> None:
-        if isinstance(self._role, Trainer):
+        if not isinstance(self._role, Swapper):
             self._role.start()
 
     def stop(self) -> None:

@@ -50,7 +50,7 @@ class Guard(Job):
             self._mounting = Mounting(node, self.params.robot)
             node.subscribe(LaserScan, "scan", self._on_scan, qos.BEST_EFFORT)
             node.subscribe(Twist, "cmd_vel_joy", self._on_joystick, qos.BEST_EFFORT)
-        node.every(0.1 if settings.lockstep else _TICK, self._update)
+        self._tick = node.every(0.1 if settings.lockstep else _TICK, self._update)
 
     def start(self) -> None:
         self._guard.forget()
@@ -112,6 +112,7 @@ class Guard(Job):
 
     def _update(self, answered_stamp: int | None = None) -> None:
         now = time.monotonic()
+        self._tick.reset()  # it only bounds the time between two looks
         command, reason = self._guard.decide(now, self._fault())
         changed = command != self._sent
         if changed:

@@ -17,9 +17,10 @@ from rclpy.signals import SignalHandlerOptions
 
 from srl_nav.errors import SrlNavError
 from srl_nav_nodes.common import qos
+from srl_nav_nodes.common.executor import LEAVE_LIMIT
 
 _MOVING, _STILL = b"m", b"s"
-_SILENCE_LIMIT = 0.35  # s
+_FEED_EVERY, _SILENCE_LIMIT = 0.09, 0.35  # s
 _START_LIMIT = 60.0  # s
 # Seconds for which a stop is repeated. A subscriber misses some when it has only just been discovered,
 # or when a killed process has left its shared memory locked, which lasts a second or two.
@@ -50,6 +51,9 @@ class Watchdog:
         return self._armed
 
     def feed(self, moving: bool) -> None:
+        if moving == self._fed[0] and time.monotonic() - self._fed[1] < _FEED_EVERY:
+            return
+        self._fed = moving, time.monotonic()
         with suppress(BrokenPipeError):  # `can_stop` finds that out
             self._pipe.write(_MOVING if moving else _STILL)
 
@@ -67,6 +71,7 @@ class Watchdog:
         )
         assert self._process.stdin
         assert self._process.stdout
+        self._fed = False, 0.0  # what it was last told, and when
         self._pipe, self._answers = self._process.stdin, self._process.stdout
         for end in (self._pipe, self._answers):
             os.set_blocking(end.fileno(), False)
@@ -99,6 +104,7 @@ def _watch(topic: str, kind: str) -> None:
     while moving and time.monotonic() < until:
         time.sleep(0.05)
         motors.publish(stop)
+    signal.alarm(LEAVE_LIMIT)
     rclpy.shutdown()
 
 

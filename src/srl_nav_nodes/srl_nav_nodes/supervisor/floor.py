@@ -3,9 +3,11 @@
 import numpy as np
 
 from srl_nav.errors import InputError
-from srl_nav.navigation.map_agent import MapAgent
+from srl_nav.mapping.map import Map
 from srl_nav.params.schema import Params
-from srl_nav.recipes import agent_of
+from srl_nav.planning.costmap import Costmap
+from srl_nav.planning.keep_out import KeepOut
+from srl_nav.policy.window import Build
 from srl_nav.storage.model import Model
 from srl_nav.storage.run_folder import annotations_at, model_at
 
@@ -19,13 +21,19 @@ class Floor:
         self._use(Model.from_bytes(content, "the announced model"))
 
     def require_reachable(self, point: np.ndarray) -> None:
-        self._agent.annotate(annotations_at(self._run))
-        if refusal := self._agent.costmap.refusal(point):
+        if annotations_at(self._run).keep_out != self._zones:
+            self._lay_zones()
+        if refusal := self._costmap.refusal(point):
             raise InputError(refusal)
 
     def _use(self, model: Model) -> None:
-        agent = agent_of(model.driving_as(self._params))
-        assert isinstance(agent, MapAgent)
-        agent.annotate(annotations_at(self._run))
-        _ = agent.costmap.floor  # now, so that the first goal is answered at once
-        self._agent, self.model_id = agent, model.id
+        self._radius = Build.of(model.driving_as(self._params).params).radius
+        with model.being_read():
+            self._map = Map.from_arrays(model.arrays, model.params.robot.lidar)
+        self._lay_zones()
+        self.model_id = model.id
+
+    def _lay_zones(self) -> None:
+        self._zones = annotations_at(self._run).keep_out
+        self._costmap = Costmap.of_map(self._map, self._radius, KeepOut(self._zones))
+        _ = self._costmap.floor  # now, so that the first goal is answered at once

@@ -18,7 +18,6 @@ from srl_nav_nodes.common.messages import command_in, header, time_message
 from srl_nav_nodes.common.parameters import Settings
 from srl_nav_nodes.supervisor.actions import Backend
 from srl_nav_nodes.supervisor.exploration import Exploration
-from srl_nav_nodes.supervisor.floor import Floor
 from srl_nav_nodes.supervisor.goals import Goals
 from srl_nav_nodes.supervisor.mission import Mission, Moment, Phase
 from srl_nav_nodes.supervisor.nav2 import Nav2
@@ -66,6 +65,8 @@ class Supervisor(Job):
     def _choose_mission(self, reports: Reports) -> Mission:
         settings = self.settings
         if settings.navigates and not self.params.graph.episodes:
+            from srl_nav_nodes.supervisor.floor import Floor  # here, as only this mission needs Numba
+
             self._floor = Floor(settings.run, self.params)
             reports.say("waiting for a goal")
             return Goals(reports, self._require_reachable)
