@@ -40,7 +40,7 @@ def empty_fields(occupancy: OccupancyGrid) -> tuple[np.ndarray, np.ndarray]:
 
 
 @njit(cache=True, inline="always")
-def cell_at(shape: tuple[int, int], x: float, y: float) -> tuple[int, int]:
+def cell_at(shape: tuple[int, ...], x: float, y: float) -> tuple[int, int]:
     """Of a point that is given from the grid's origin; -1 outside the grid."""
     i, j = math.floor(x / CELL + 0.5), math.floor(y / CELL + 0.5)
     return (i, j) if 0 <= i < shape[0] and 0 <= j < shape[1] else (-1, -1)

@@ -171,7 +171,7 @@ def _costs(clearance: np.ndarray, known: np.ndarray, radius: float) -> np.ndarra
 
 
 @njit(cache=True, inline="always")
-def _cells_near(shape: tuple[int, int], x: float, y: float, reach: float) -> tuple[range, range]:
+def _cells_near(shape: tuple[int, ...], x: float, y: float, reach: float) -> tuple[range, range]:
     """All is in cells."""
     return (
         range(max(0, int(x) - int(reach) - 1), min(shape[0], int(x) + int(reach) + 3)),

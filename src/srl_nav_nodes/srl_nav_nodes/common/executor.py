@@ -32,7 +32,7 @@ class Executor(SingleThreadedExecutor):
     def wait_for_ready_callbacks(self, *arguments: Any, **options: Any) -> Any:
         now = time.monotonic()
         self._with_seldom = now - self._looked_at > _LOOK_EVERY or now - self._called_at < _STAYS_FOR
-        ready = super().wait_for_ready_callbacks(*arguments, **options)
+        ready: Any = super().wait_for_ready_callbacks(*arguments, **options)
         if ready[1] in self._seldom:
             self._called_at = time.monotonic()
         return ready

@@ -33,6 +33,7 @@ class Watchdog:
     def __init__(self, topic: str, stamped: bool) -> None:
         self._command = [sys.executable, "-m", __name__, topic, "twist_stamped" if stamped else "twist"]
         self._reached, self._armed = 0, False
+        self._fed = False, 0.0  # what it was last told, and when
         self._start()
         if not select.select([self._answers], [], [], _START_LIMIT)[0] or self._answers.read(1) == b"":
             raise SrlNavError("the guard's watchdog process did not start")
@@ -71,7 +72,7 @@ class Watchdog:
         )
         assert self._process.stdin
         assert self._process.stdout
-        self._fed = False, 0.0  # what it was last told, and when
+        self._fed = False, 0.0
         self._pipe, self._answers = self._process.stdin, self._process.stdout
         for end in (self._pipe, self._answers):
             os.set_blocking(end.fileno(), False)
