@@ -44,7 +44,7 @@ lint: .venv/.dev
 # The nodes' tests mostly wait in real time, so they run side by side. The library's give way to them.
 test: setup lint
 	(renice -n 10 $$BASHPID >/dev/null; $(COLCON) --log-base log/library $(TEST) \
-		--packages-select srl_nav --event-handlers console_cohesion+) & library=$$!; \
+		--packages-select srl_nav --event-handlers console_cohesion+ --pytest-args -n2 --dist=loadfile) & library=$$!; \
 	$(COLCON) $(TEST) --packages-skip srl_nav --event-handlers console_direct+ \
 		--pytest-args -n4 --dist=loadfile; nodes=$$?; \
 	wait $$library && test $$nodes = 0

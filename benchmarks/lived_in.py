@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from homes import figures
 from lived_in_worlds import RADIUS, barn_world, gap_world, rearranged_home
-from suites import HOMES, PUBLIC, ROBOT, measure_all, trained, world_named
+from suites import GENERATED, PUBLIC, ROBOT, measure_all, trained, world_named
 
 from srl_nav.evaluation.rollout import Trip
 from srl_nav.evaluation.trials import score_trip
@@ -26,7 +26,6 @@ from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World, load_world
 from srl_nav.task.seeds import Purpose, episode_seed
 
-GENERATED = tuple(name for name in HOMES if name.startswith("home_"))
 SUITES = {
     "blocked": ("flat_door_shut", "flat_hall_box", "flat_person", "obstacle_two_more", "obstacle_table"),
     "rearranged": GENERATED,

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from low_worlds import with_cube, with_floors, with_things
-from suites import measure_all, trained, world_named
+from suites import GENERATED, measure_all, trained, world_named
 
 from srl_nav.errors import SimulatorError
 from srl_nav.evaluation.rollout import Trip
@@ -23,7 +23,6 @@ from srl_nav.recipes import agent_of, recipe_for
 from srl_nav.sim.simulator import Simulator
 from srl_nav.sim.world import World, load_world
 
-GENERATED = tuple(f"home_{seed}" for seed in range(10))
 SUITES = {
     "low_things": (*GENERATED, "obstacle_low_boxes", "flat_shoe_box"),
     "floors": GENERATED,

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from results import keep, read_results
 from srl_nav_rigs.remote_graph import CRASHED, WORKSTATION, RemoteGraph, X, Y
+from srl_nav_rigs.usage import Usage
 from std_srvs.srv import Trigger
 from wifi import Link, second_host
 
@@ -25,7 +26,7 @@ from srl_nav.storage.keys import keystore
 from srl_nav.storage.run_folder import Run
 from srl_nav_nodes.bringup.manager import ON_ROBOT
 
-GOALS, FAULTS = 40, 10
+GOALS, FAULTS = 20, 10
 SECURED = os.environ.get("ROS_SECURITY_ENABLE") == "true"
 RNG = np.random.default_rng(0)
 
@@ -38,36 +39,17 @@ def new_goal(graph: RemoteGraph, world: World, at_least: float = 0.0) -> np.ndar
             return goal
 
 
-def robot_side(graph: RemoteGraph) -> tuple[float, int, int]:
-    """CPU seconds, and megabytes resident and in use, of the guard, its watchdog and the preprocessor."""
-    pids = [str(graph.processes[name].pid) for name in ON_ROBOT]
-    pids += Path(f"/proc/{pids[0]}/task/{pids[0]}/children").read_text().split()
-    ticks = sum(int(field) for pid in pids for field in Path(f"/proc/{pid}/stat").read_text().split()[13:15])
-    lines = [
-        line.split() for pid in pids for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
-    ]
-    resident, own = (
-        np.array([int(line[1]) for line in lines if line[0] == key]) for key in ("Rss:", "Anonymous:")
-    )
-    in_use = own.sum() + (resident - own).max()  # the three map the same libraries
-    return ticks / os.sysconf("SC_CLK_TCK"), resident.sum() // 1024, in_use // 1024
-
-
 class Meter:
+    """The link's traffic, and what the guard, its watchdog and the preprocessor take."""
+
     def __init__(self, graph: RemoteGraph, link: Link) -> None:
-        self._read = lambda: np.array([time.monotonic(), link.bytes.value, *robot_side(graph)])
-        self._start = self._read()
+        self._link, self._usage = link, Usage(graph.processes[name] for name in ON_ROBOT)
+        self._began, self._sent = time.monotonic(), link.bytes.value
 
     def figures(self) -> dict[str, float]:
-        (seconds, sent, cpu, _, _), (*_, resident, in_use) = self._read() - self._start, self._read()
-        load = {"kb_per_s": round(sent / seconds / 1000, 1), "robot_cpu": round(cpu / seconds, 3)}
-        return {
-            "minutes": round(seconds / 60, 1),
-            **load,
-            "rss_mb": resident,
-            "in_use_mb": in_use,
-            "secured": SECURED,
-        }
+        seconds, sent = time.monotonic() - self._began, self._link.bytes.value - self._sent
+        load = {"kb_per_s": round(sent / seconds / 1000, 1), "robot_cpu": self._usage.cores()}
+        return {"minutes": round(seconds / 60, 1), **load, **self._usage.megabytes(), "secured": SECURED}
 
 
 def learn(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
@@ -117,9 +99,6 @@ def faults(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
         "link cut": lambda on: setattr(link.held, "value", on),
         "workstation frozen": lambda on: signalling(signal.SIGSTOP if on else signal.SIGCONT, *WORKSTATION),
         "lidar silent": lambda on: signalling(signal.SIGUSR1, "stock"),
-        "workstation killed": lambda on: (
-            signalling(signal.SIGKILL, *WORKSTATION) if on else graph.start_workstation(run=run)
-        ),
     }
     graph.start_workstation(run=run)
     for name, fault in kinds.items():

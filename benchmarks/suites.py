@@ -31,7 +31,8 @@ ROBOT = {
     "training.check_episodes": 0,
 }
 PUBLIC = ("tb3_world", "murdock_house", "tb3_house", "aws_bookstore", "aws_house", "ipa_apartment", "mh_home")
-HOMES = (*PUBLIC, "flat", *(f"home_{seed}" for seed in range(10)))  # the defaults were tuned on 100 and up
+GENERATED = tuple(f"home_{seed}" for seed in range(10))  # the defaults were tuned on 100 and up
+HOMES = (*PUBLIC, "flat", *GENERATED)
 Suites = dict[str, tuple[str, ...]]
 Measure = Callable[[str, str, str], dict[str, Any]]
 

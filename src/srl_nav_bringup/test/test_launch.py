@@ -1,8 +1,11 @@
 """Runs `ros2 launch` as a user would. It needs a ROS install, such as the Humble image."""
 
+import math
 import os
+import shutil
 import signal
 import subprocess
+import sys
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +14,7 @@ import pytest
 
 from srl_nav.cli.pair import pair
 from srl_nav.sensing.image import OBSERVED_CAMERA
+from srl_nav.storage.annotations import edit
 from srl_nav.storage.run_folder import Run
 
 needs_ros = pytest.mark.skipif(not find_spec("ros2launch"), reason="ros2 launch comes with a ROS install")
@@ -113,6 +117,29 @@ def test_the_robot_and_the_workstation_find_each_other_and_the_guard_is_restarte
         for process in (robot, workstation):
             os.killpg(process.pid, signal.SIGINT)
     assert "Traceback" not in finish(robot) + finish(workstation)
+    assert not leftovers()
+
+
+@needs_ros
+def test_the_robot_drives_to_a_place_with_no_workstation(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_HOME", str(tmp_path))
+    monkeypatch.setenv("ROS_SECURITY_ENABLE", "false")
+    run, truth = shutil.copytree(STORED_RUN, tmp_path / "run"), tmp_path / "truth"
+    edit(run / "places.yaml", "places", "corner", [0.5, -0.4])
+    robot = [sys.executable, "-m", "srl_nav_rigs.stock_robot", run / "world.yaml", "lds02", "default", truth]
+    stock = subprocess.Popen([*robot, "--ros-args", "-r", f"__ns:=/{NAMESPACE}"], env=os.environ | LOOPBACK)
+    alone = launch("robot", bringup="false", secure="false", run=run)
+    try:
+        assert any("all nodes are active" in line for line in alone.stdout)
+        wait = "--no-daemon", "--once", "--filter", "m.model_id and not m.probe"
+        ros2("topic", "echo", *wait, f"/{NAMESPACE}/step", "srl_nav_interfaces/msg/Step")
+        go = ["srl-nav", "go", run, "corner", "--namespace", NAMESPACE]
+        subprocess.run(go, env=os.environ | LOOPBACK, check=True, timeout=120)
+    finally:
+        os.killpg(alone.pid, signal.SIGINT)
+        stock.kill()
+    assert "Traceback" not in finish(alone)
+    assert math.dist([*map(float, truth.read_text().splitlines()[-2].split()[1:3])], (0.5, -0.4)) < 0.125
     assert not leftovers()
 
 

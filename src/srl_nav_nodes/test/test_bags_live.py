@@ -61,29 +61,30 @@ def test_drive_record_fit_and_swap_without_missing_a_step(graph, trained_run, tm
     graph.wait_active()
     rng = np.random.default_rng(0)
 
-    def drive_while(condition):
+    def drive_while(condition, pause=0.0):
         while condition():
             x, y = rng.uniform(-0.6, 0.6, 2)
             ended = len(episodes)
             assert graph.call(SetGoal, "set_goal", goal=Point(x=x, y=y)).accepted
             graph.wait(lambda ended=ended: len(episodes) > ended, "a drive to end")
+            time.sleep(pause)
 
-    def drive_during(*arguments):
+    def drive_during(*arguments, pause=0.0):
         process = subprocess.Popen(
             [*SRL_NAV, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
-        drive_while(lambda: process.poll() is None)
+        drive_while(lambda: process.poll() is None, pause)
         return process.returncode, process.communicate()[0]
 
     drive_while(lambda: len(actions) < 400)
     write_bag(tmp_path / "bag", heard)
     status, said = drive_during(
-        "fit-encoder", tmp_path / "bag", "--like", trained_run.path, "--out", tmp_path / "new.npz"
-    )
+        "fit-encoder", tmp_path / "bag", "--like", trained_run.path, "--out", tmp_path / "new.npz", pause=3.0
+    )  # with no pause, lockstep would leave the fit little of the processor
     assert status == 0, said
     (tmp_path / "corrupt.npz").write_bytes((tmp_path / "new.npz").read_bytes()[:5000])
     where = "--namespace", graph.namespace
-    status, said = drive_during("swap", tmp_path / "corrupt.npz", *where)
+    status, said = drive_during("swap", tmp_path / "corrupt.npz", *where, pause=1.0)
     assert status == 1
     assert "the old model drives on" in said
     assert "damaged" in said

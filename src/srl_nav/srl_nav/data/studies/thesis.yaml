@@ -3,7 +3,6 @@ params: thesis
 variants:
   small, ground truth: {set: {representation.method: ground_truth, training.episodes: 100}}
   small: {}
-  large: {world: large}
 score:
   light at 30%: {set: {sim.light: 0.3}, episodes: 50}
   light at 150%: {set: {sim.light: 1.5}, episodes: 50}
