@@ -63,7 +63,7 @@ def latency() -> None:
         graph.launch(mode="drive", run=RUN.path, episodes=1000, clock="real_time")
         graph.wait_active()
         graph.node.destroy_subscription(graph.heartbeats)
-        time.sleep(float(os.environ.get("T", 100)))
+        time.sleep(100)
     # At a step's first scan the old command is repeated before the new one comes; the last one counts.
     delays = {
         stamp_of(sent): heard - stamp_of(sent) / 1e9 for heard, sent in executed if sent.twist != Twist()
@@ -87,7 +87,6 @@ def memory() -> None:
                 "the drive",
             )
         note("memory", **Usage(graph.processes.values()).megabytes())
-        print({name: Usage([each]).megabytes() for name, each in graph.processes.items()})
 
 
 def alone() -> None:
@@ -97,9 +96,7 @@ def alone() -> None:
         graph.start_workstation(run=RUN.path)
         graph.node.destroy_subscription(graph.heartbeats)
         usage = Usage(process for name, process in graph.processes.items() if name != "stock")
-        each = {name: Usage([process]) for name, process in graph.processes.items()}
-        misses = [graph.drive_to(goal)[1] for goal in places(int(os.environ.get("T", 4)))]
-        print({name: one.cores() for name, one in each.items()})
+        misses = [graph.drive_to(goal)[1] for goal in places(3)]
         figures = {"success": np.mean(np.array(misses) <= 0.125), "crashed": bool(graph.now()[CRASHED])}
         note("alone", cores=usage.cores(), **usage.megabytes(), **figures)
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -29,13 +30,14 @@ def read_drive(
     choice: TopicChoice,
     say: Callable[[str], None] = print,
     every: float = 0.0,
+    progress: Callable[[str, float], None] = lambda stage, share: None,
 ) -> Drive:
     """The drive's robot is that of the first bag. With `every`, rows are that many seconds apart."""
     topics = [find_sensors(bag, choice, "camera" in params.representation.sensors) for bag in bags]
     recordings = [Recording(bag, sensors, params.robot) for bag, sensors in zip(bags, topics, strict=True)]
     reader = _DriveReader(say, every)
     for recording in recordings:
-        reader.read(recording)
+        reader.read(recording, partial(progress, f"Reading {recording.bag.path.name}"))
     return Drive(
         reader.rows, np.array(reader.stretch), recordings[0].robot, tuple(reader.names), reader.share_read
     )
@@ -53,12 +55,13 @@ class _DriveReader:
     def share_read(self) -> float:
         return self._read / (self._read + self._lost.total())
 
-    def read(self, stream: Recording) -> None:
+    def read(self, stream: Recording, progress: Callable[[float], None]) -> None:
         """Add a bag, and say what it held."""
         bag, first_row, read = stream.bag, len(self.stretch), 0
         breaks: Counter[str] = Counter()
         previous, seconds, metres, is_cut = None, 0.0, 0.0, True
         for stamp, observation in stream:
+            progress(read / bag.counts[stream.topics.scan])
             if previous:
                 elapsed, (distance, turn) = (
                     (stamp - previous[0]) / SECOND,

@@ -58,8 +58,7 @@ def evaluate(
             agent, room, episodes, seed, sim="gazebo" if sim == "gazebo" else "builtin"
         ):
             trials.append(trial)
-            if params.makes_map:
-                display.show("Scoring", len(trials) / episodes)
+            display.show("Scoring", len(trials) / episodes)
     score = summarise(trials)
     line = (
         "{episodes} episodes: success {success:.1%}, crash {crash:.1%}, timeout {timeout:.1%}, SPL {spl:.2f}"

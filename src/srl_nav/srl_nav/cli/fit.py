@@ -61,14 +61,16 @@ def fit_encoder(
         raise InputError(
             f"--like {like}: its method is {earlier.params.representation.method}, and must stay so"
         )
-    with open_bags(bags) as opened:
+    with open_bags(bags) as opened, ProgressDisplay() as display:
         may_drop_camera = resolved.makes_map and "representation.sensors" not in overrides
         without_camera = may_drop_camera and not all(map(has_camera, opened))
         if without_camera:
             resolved = override(resolved, {"representation.sensors": ["lidar"]})
             require_read(overrides, resolved, Use.FIT_ENCODER)
         recipe = recipe_for(resolved)
-        data = recipe.read(opened, TopicChoice(scan_topic, odom_topic, image_topic, transition_topic))
+        data = recipe.read(
+            opened, TopicChoice(scan_topic, odom_topic, image_topic, transition_topic), display.show
+        )
     if without_camera:
         print("Not every bag has a camera, so the encoder uses the lidar alone.")
     with ProgressDisplay() as display:
@@ -119,9 +121,11 @@ def fit_policy(
     source = model_at(encoder)
     resolved = override(source.params, overrides := parse_settings(settings or []) | seeded(seed))
     require_read(overrides, resolved, Use.FIT_POLICY)
-    with open_bags(bags) as opened:
+    with open_bags(bags) as opened, ProgressDisplay() as display:
         recipe = recipe_for(resolved)
-        data = recipe.read(opened, TopicChoice(scan_topic, odom_topic, image_topic, transition_topic))
+        data = recipe.read(
+            opened, TopicChoice(scan_topic, odom_topic, image_topic, transition_topic), display.show
+        )
     with ProgressDisplay() as display:
         model, score = recipe.fit_policy(data, source, display.show)
     annotations = annotations_at(encoder) or carried_by(source.arrays)

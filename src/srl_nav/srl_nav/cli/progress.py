@@ -1,5 +1,6 @@
 """Live progress on standard error: a bar on a terminal, and plain lines in a log."""
 
+import sys
 import time
 from types import TracebackType
 
@@ -19,10 +20,14 @@ class ProgressDisplay:
             TextColumn("{task.description}", markup=False),
         )
         self._bar = Progress(
-            *columns, console=self._console, transient=True, disable=not self._console.is_terminal
+            *columns,
+            console=self._console,
+            transient=True,
+            redirect_stdout=sys.stdout.isatty(),
+            disable=not self._console.is_terminal,
         )
         self._task = self._bar.add_task("Starting", total=1.0)
-        self._logged_at = -_LOG_INTERVAL
+        self._logged_at = time.monotonic()  # quick work logs nothing
 
     def __enter__(self) -> "ProgressDisplay":
         self._bar.start()

@@ -98,14 +98,14 @@ class Classical(Recipe):
             self.floor_watch(start.arrays if start else {}),
         )
 
-    def read(self, bags: Sequence[Bag], choice: TopicChoice) -> Drive:
+    def read(self, bags: Sequence[Bag], choice: TopicChoice, progress: Progress) -> Drive:
         if self.params.sees_true_pose:
             raise InputError(
                 "representation.method: bags serve motion, classical and priors, not ground_truth"
             )
         from srl_nav.bags.drives import read_drive
 
-        return read_drive(bags, self.params, choice, print)
+        return read_drive(bags, self.params, choice, print, progress=progress)
 
     def fit_encoder(self, recorded: Drive, like: Model | None, progress: Progress) -> tuple[Model, str]:
         """Home is the first pose of the drive, or that of `like`."""

@@ -59,7 +59,7 @@ class Thesis(Recipe):
     def driver(self, start: Model | None = None) -> "_Dithering":
         return _Dithering(self.params)
 
-    def read(self, bags: Sequence[Bag], choice: TopicChoice) -> list[Transition]:
+    def read(self, bags: Sequence[Bag], choice: TopicChoice, progress: Progress) -> list[Transition]:
         if (method := self.params.representation.method) != "priors":
             raise InputError(f"representation.method: bags serve motion, classical and priors, not {method}")
         return [step.without_truth() for step in read_transitions(bags, choice.transition, print)]

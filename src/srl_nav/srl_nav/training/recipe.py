@@ -62,7 +62,7 @@ class Recipe(ABC):
         """`start` is the model that the run began from."""
 
     @abstractmethod
-    def read(self, bags: Sequence[Bag], choice: TopicChoice) -> Any:
+    def read(self, bags: Sequence[Bag], choice: TopicChoice, progress: Progress) -> Any:
         """What `fit_encoder` and `fit_policy` learn from."""
 
     @abstractmethod
