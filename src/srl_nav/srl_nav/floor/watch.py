@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from copy import copy
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from srl_nav.geometry.poses import are_near, between, compose, from_frame, to_fr
 from srl_nav.params.schema import RobotParams
 from srl_nav.planning.costmap import NO_POINTS
 from srl_nav.planning.path import Path
+from srl_nav.sensing.freeze import CAMERA_MOVED, FreezeWatch
 from srl_nav.sensing.image import FLOOR_SHAPE, is_dark
 from srl_nav.sensing.observation import PLACEHOLDER, FloorView, Observation
 from srl_nav.sensing.rays import echoes
@@ -21,6 +23,7 @@ NO_CAMERA = "the camera is dark, frozen, missing or too coarse, so it drives by 
 _SILENCE, _AT_REST_EVERY = 1.0, 0.5  # s
 _BASELINE, _SAME_WAY = (0.04, 0.13, 0.3), 0.45  # least, wanted and most m to an earlier view; rad
 _STALE = 8.0  # s; an older view may show a thing that has since been taken away
+_NOISE = 12  # of a pixel
 _MARGIN = 0.02  # m by which a thing may be nearer than it seems
 _HIDDEN_DEPTH = 0.35  # m that a thing may reach beyond what has been seen of it
 _LOOKS_A_SPOT = 3
@@ -52,7 +55,8 @@ class NoWatch:
 class FloorWatch(NoWatch):
     def __init__(self, robot: RobotParams, network: FloorNetwork, mount: Mount | None = None) -> None:
         self._robot, self._network, self.calibration = robot, network, Calibration(robot, mount)
-        self._memory = LowThings(math.tan(robot.camera_fov / 2))
+        self._memory = self._before_repeats = LowThings(math.tan(robot.camera_fov / 2))
+        self._freeze = FreezeWatch(CAMERA_MOVED, _NOISE)
         self._views: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=12)  # from where, and when
         self._pose = np.zeros(3)
         self._odom: np.ndarray | None = None
@@ -69,7 +73,7 @@ class FloorWatch(NoWatch):
         self._stamp = observation.stamp
         self._follow(observation.odom, pose, now)
         view = observation.floor
-        if view and not is_dark(view.pixels) and observation.rays is not None:
+        if view and not is_dark(view.pixels) and observation.rays is not None and not self._is_frozen(view):
             self._shown_at = now
             self._judge(view.pixels, between(observation.odom, view.odom), observation.rays, moving, now)
         self.trouble = NO_CAMERA if now - self._shown_at > _SILENCE else ""
@@ -99,7 +103,9 @@ class FloorWatch(NoWatch):
         if self._held_for > _HELD:
             self._memory.doubt_around(self._pose, 0.5)
             self._held_for = 0.0
-        if self._look is None and len(self._memory) and not self.trouble:
+        if self.trouble:  # the view that it waits for would never come
+            self._look = None
+        elif self._look is None and len(self._memory):
             self._look = self._heading_to_look(to_frame(pose, path.points[:6]))
         turn = 0.0 if self._look is None else math.remainder(self._look - self._pose[2], math.tau)
         if abs(turn) < 0.12 and self._judged_at == self._now:
@@ -124,6 +130,15 @@ class FloorWatch(NoWatch):
             elif self._was_sure:
                 self._pose = by_map
         self._was_sure, self._sure = pose is not None, self._sure if pose is None else (pose, self._pose, now)
+
+    def _is_frozen(self, view: FloorView) -> bool:
+        """Such a view moves with the robot, and so shows things that are not there. They are taken back."""
+        was_frozen, is_frozen = self._freeze.is_frozen, self._freeze.see(view.pixels, view.odom)
+        if not self._freeze.is_repeat:
+            self._before_repeats = copy(self._memory)
+        elif is_frozen and not was_frozen:
+            self._memory = self._before_repeats
+        return is_frozen
 
     def _judge(
         self, pixels: np.ndarray, taken_from: np.ndarray, rays: np.ndarray, moving: np.ndarray, now: float

@@ -16,13 +16,17 @@ class FreezeWatch:
     `odom` is where the reading first came.
     """
 
-    def __init__(self, moved: tuple[float, float, float]) -> None:
-        self._moved, self._reading, self.odom = moved, b"", np.zeros(3)
+    def __init__(self, moved: tuple[float, float, float], noise: int = 0) -> None:
+        """Images whose pixels all differ by no more than `noise` count as the same."""
+        self._moved, self._noise, self._reading, self.odom = moved, noise, b"", np.zeros(3)
         self.is_repeat = self.is_frozen = False
 
     def see(self, reading: np.ndarray, odom: Sequence[float] | np.ndarray) -> bool:
         """Whether it has stayed the same while the wheels turned."""
         self.is_repeat = (content := reading.tobytes()) == self._reading
+        if self._noise and len(content) == len(self._reading):
+            change = reading.ravel() - np.frombuffer(self._reading, np.uint8).astype(np.int16)
+            self.is_repeat = bool(np.abs(change).max() <= self._noise)
         if self.is_repeat:
             self.is_frozen |= bool((np.abs(between(self.odom, odom)) > self._moved).any())
         else:

@@ -89,6 +89,20 @@ def test_with_no_camera_it_drives_by_lidar_and_says_so(agent, fault):
     assert navigator.status == "arrived"
 
 
+def test_what_a_frozen_camera_shows_under_fresh_noise_is_taken_back(agent):
+    navigator, rng = agent.new_pilot(), np.random.default_rng(0)
+    image = robot_at(room(MARK, SHOE_BOX), (0.1, 0, 0), params=PARAMS).image().clip(3, 250)
+    robot = robot_at(room(MARK), (-0.5, 0, 0), params=PARAMS)
+    reasons = drive(
+        navigator,
+        robot,
+        (1.5, 0),
+        image_of=lambda _: image + rng.integers(4, size=image.shape, dtype=np.uint8),
+    )
+    assert NO_CAMERA in reasons
+    assert (navigator.status, len(navigator.floor.things)) == ("arrived", 0)
+
+
 @pytest.mark.parametrize(("pitch", "height"), [(0.06, 0.103), (-0.08, 0.12)])
 def test_the_camera_s_mounting_is_found_from_a_drive(pitch, height):
     true = load_params(overrides={"sim.camera_pitch": pitch, "robot.camera_z": height})
