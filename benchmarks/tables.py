@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -13,17 +12,11 @@ MOTION = ("swerves_a_metre", "speed", "speed_near_people", "by_network", "off_th
 
 
 def by_name(suite: str) -> dict[str, list[dict[str, Any]]]:
-    """In the order of the seeds, or with `default` first."""
+    """With `default` first."""
     groups = defaultdict(list)
-    for row in sorted(
-        read_results(suite), key=lambda row: (row.get("seed", 0), row.get("recipe") != "default")
-    ):
+    for row in sorted(read_results(suite), key=lambda row: row["recipe"] != "default"):
         groups[row["name"]].append(row)
     return groups
-
-
-def spread(values: list[float], form: str = "{:.1%}") -> str:
-    return f"{form.format(median(values))} ({form.format(min(values))})"
 
 
 def both(rows: list[dict[str, Any]], key: str, form: str = "{:.0%}") -> str:
@@ -54,7 +47,7 @@ def lived_in() -> None:
 
 
 def low_things() -> None:
-    """With the camera and without: outcomes, and the scans that all trips took."""
+    """Outcomes, and the scans that all trips took."""
     for suite in ("low_things", "floors", "gazebo_low_things", "gazebo_floors"):
         groups = defaultdict(list)
         for row in read_results(suite):
@@ -97,12 +90,6 @@ def main() -> None:
                 np.quantile(times, 0.99, method="higher"),
                 f"{np.mean(times <= 60):.2%}",
             )
-    for name, rows in by_name("thesis").items():
-        solved = [next((check[:2] for check in row["checks"] if check[2] >= 0.95), None) for row in rows]
-        show(name, f"solved at (episode, step) {solved}", [row["success"] for row in rows])
-    for name, rows in by_name("random_starts").items():
-        r2 = (spread([row["r2"][axis] for row in rows], "{:.2f}") for axis in (0, 1))
-        show(name, spread([row["success"] for row in rows]), *r2)
 
 
 if __name__ == "__main__":
