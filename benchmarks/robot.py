@@ -83,7 +83,7 @@ def goals(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
         "robot",
         trial="goals",
         **row,
-        arrived=np.mean([end == "arrived" for end, _ in drives]),
+        failures=[f"{each.outcome}: {each.reason}" for each in graph.episodes if each.outcome != "arrived"],
         **meter.figures(),
     )
 

@@ -27,6 +27,10 @@ def find_gazebo() -> Path:
 def gazebo_environment(prefix: Path, partition: str) -> dict[str, str]:
     """What Gazebo's processes need in order to find their files, and to hear each other alone."""
     environment = {"IGN_PARTITION": partition, "IGN_IP": "127.0.0.1"}
+    # At some grazing views, Mesa's software renderer spends minutes on one pixel's anisotropic filter.
+    environment["MESA_EXTENSION_OVERRIDE"] = (
+        "-GL_EXT_texture_filter_anisotropic -GL_ARB_texture_filter_anisotropic"
+    )
     if (prefix / "conda-meta").is_dir():  # as activating the environment would
         environment |= {
             "OGRE_RESOURCE_PATH": str(prefix / "lib/OGRE"),
