@@ -1,4 +1,4 @@
-"""A simulated stock robot, driven over a bad link with its clock ten years behind.
+"""A simulated stock robot, driven over a bad link with its clock ten years ahead.
 
 It needs root and `faketime`. After `srl-nav pair` and activation, each side uses its own keys.
 
@@ -123,7 +123,8 @@ def faults(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
 if __name__ == "__main__":
     trial, run, world, lidar = (*sys.argv[1:], "small", "lds02")[:4]
     (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-    other_clock = ["env", f"LD_PRELOAD={library}", "FAKETIME=-10y", "DONT_FAKE_MONOTONIC=1"]
+    # Not behind: faketime misses pthread_mutex_timedlock, so shared memory's locks would time out at once.
+    other_clock = ["env", f"LD_PRELOAD={library}", "FAKETIME=+10y", "DONT_FAKE_MONOTONIC=1"]
     if SECURED:
         other_clock.append(f"ROS_SECURITY_KEYSTORE={keystore()}_for_robot")
     with second_host() as link, tempfile.TemporaryDirectory() as folder, RemoteGraph(folder) as graph:
