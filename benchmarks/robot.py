@@ -83,7 +83,11 @@ def goals(graph: RemoteGraph, link: Link, run: str, world: World) -> None:
         "robot",
         trial="goals",
         **row,
-        failures=[f"{each.outcome}: {each.reason}" for each in graph.episodes if each.outcome != "arrived"],
+        failures=[
+            f"{each.outcome}: {each.reason}"
+            for each in graph.episodes
+            if each.outcome not in ("arrived", "refused")
+        ],
         **meter.figures(),
     )
 

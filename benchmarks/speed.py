@@ -67,7 +67,14 @@ def update_delays(name: str, people: int) -> dict[str, Any]:
 def navigator(folder: Path) -> None:
     for name, people in (("obstacle", 0), ("aws_house", 0), ("aws_house", 3), ("nav2_depot", 0)):
         loading = cost([sys.executable, "-c", LOAD, trained("default", name).path])
-        keep("speed", work="navigator", world=name, people=people, **loading, **update_delays(name, people))
+        keep(
+            "speed",
+            work="navigator",
+            world=name,
+            people=people,
+            **loading,
+            **afresh(update_delays, name, people),
+        )
 
 
 def from_last_step(name: str, out: Path) -> float:
@@ -88,11 +95,12 @@ def time_commands(folder: Path, release: str, prefix: list[Any], worlds: tuple[s
     for name in worlds:
         (work := folder / name).mkdir()
         world_named(name).save(work)
+        world = name if name == "l_shape" else "world.yaml"  # the release has that room, but not today's keys
         for line in (
-            "train --world world.yaml --set training.check_episodes=0 --out run",
+            f"train --world {world} --set training.check_episodes=0 --out run",
             "eval run --episodes 20",
             "report run",
-            "collect --world world.yaml --steps 1000 --out bag",
+            f"collect --world {world} --steps 1000 --out bag",
             "fit-encoder bag --out encoder.npz",
             "fit-policy bag --encoder encoder.npz --out fitted",
             "encode encoder.npz bag --out states.csv",
