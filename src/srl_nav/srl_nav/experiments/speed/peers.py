@@ -1,6 +1,7 @@
 """The peers' side of each measurement: ir-sim and Stable-Baselines3, from the `bench` extra."""
 
 import itertools
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -89,11 +90,17 @@ def _outlines(world: World) -> list[dict[str, Any]]:
     ]
 
 
-def q_updates(at_once: int) -> float:
-    """On a state of four values, as ours is."""
+def _dqn(*arguments: Any, **options: Any) -> Any:
+    """Its logger would load TensorFlow, after which loading PyTorch's Triton crashes."""
+    sys.modules.setdefault("tensorflow", None)  # type: ignore[arg-type]
     from stable_baselines3 import DQN
 
-    dqn = DQN(
+    return DQN(*arguments, **options)
+
+
+def q_updates(at_once: int) -> float:
+    """On a state of four values, as ours is."""
+    dqn = _dqn(
         "MlpPolicy",
         gymnasium.make("CartPole-v1"),
         learning_starts=10_000,
@@ -107,11 +114,10 @@ def q_updates(at_once: int) -> float:
 def race(seed: int, limit: float, settings: dict[str, Any] = DQN_SETTINGS) -> Finish:
     """Its best check, if the time runs out first."""
     import torch
-    from stable_baselines3 import DQN
     from stable_baselines3.common.callbacks import ConvertCallback
 
     torch.set_num_threads(1)  # as ours; more are slower on networks this small
-    dqn = DQN("MlpPolicy", _task(), policy_kwargs=_NETWORK, seed=seed, device="cpu", **settings)
+    dqn = _dqn("MlpPolicy", _task(), policy_kwargs=_NETWORK, seed=seed, device="cpu", **settings)
     envs, finish = [_task() for _ in range(RACE_CHECK_EPISODES)], Finish(0, 0.0, 0.0)
     resumed_at = time.perf_counter()
 
