@@ -114,7 +114,6 @@ def q_updates(at_once: int) -> float:
 def race(seed: int, limit: float, settings: dict[str, Any] = DQN_SETTINGS) -> Finish:
     """Its best check, if the time runs out first."""
     import torch
-    from stable_baselines3.common.callbacks import ConvertCallback
 
     torch.set_num_threads(1)  # as ours; more are slower on networks this small
     dqn = _dqn("MlpPolicy", _task(), policy_kwargs=_NETWORK, seed=seed, device="cpu", **settings)
@@ -129,7 +128,7 @@ def race(seed: int, limit: float, settings: dict[str, Any] = DQN_SETTINGS) -> Fi
             resumed_at = time.perf_counter()
         return finish.success < RACE_TARGET and finish.seconds < limit
 
-    dqn.learn(1_000_000, ConvertCallback(goes_on))
+    dqn.learn(1_000_000, goes_on)
     return finish
 
 
