@@ -121,7 +121,12 @@ def peers(folder: Path) -> None:
         "aws_bookstore": ["--world", folder / "world.yaml", "--race-limit", "0"],
     }.items():
         said = subprocess.check_output([*SRL_NAV, "bench", *options], text=True)
-        keep("speed", work="bench", world=name, said=[line for line in said.splitlines() if ": " in line])
+        keep(
+            "speed",
+            work="bench",
+            world=name,
+            said=[line for line in said.splitlines() if ": " in line and "backend" not in line],
+        )
 
 
 def released(folder: Path) -> None:

@@ -16,7 +16,7 @@ from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import CompressedImage, Image, LaserScan
-from srl_nav_interfaces.msg import Observation
+from srl_nav_interfaces.msg import Heartbeat, Observation
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
@@ -264,3 +264,16 @@ def test_the_preprocessor_takes_a_real_robot_s_topics(graph, form):
 def test_bad_launch_arguments_are_refused_before_anything_starts(arguments, cause):
     with pytest.raises(InputError, match=cause):
         plan_simulation(arguments)
+
+
+def test_the_manager_ends_though_a_node_cannot_be_asked_to(graph):
+    beats = graph.node.create_publisher(Heartbeat, "heartbeat", qos.RELIABLE)
+    graph.start("manager")
+
+    def has_ended():
+        beats.publish(Heartbeat(node="learner", instance=1, finished=True))
+        return graph.processes["manager"].poll() is not None
+
+    graph.wait(has_ended, "the manager to end", seconds=60)
+    assert graph.exit_status("manager", 1) == 0
+    assert "learner does not answer" in graph.log("manager")

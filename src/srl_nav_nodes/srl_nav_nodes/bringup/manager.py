@@ -19,6 +19,7 @@ ORDER = ("guard", "simulator", "preprocessor", "encoder", "policy", "learner", "
 ON_ROBOT = ("guard", "preprocessor")  # these start themselves, and outlive the workstation's nodes
 ON_WORKSTATION = ("encoder", "policy", "learner", "supervisor")
 _TRANSITION_LIMIT = 120.0  # s; a first start compiles the simulator
+_SHUTDOWN_LIMIT = 15.0  # s for a node that beats but cannot be asked; the launch file then signals it
 _NEXT = {State.PRIMARY_STATE_UNCONFIGURED: "configure", State.PRIMARY_STATE_INACTIVE: "activate"}
 
 
@@ -44,6 +45,7 @@ class Manager(Job):
         # Each transition is asked of each process once, so a user who cycles a node by hand is not overruled.
         self._asked: set[tuple[int, str]] = set()
         self._came_up: set[str] = set()
+        self._ending_since: dict[str, float] = {}
         self._silent: set[str] = set()
         self._exit_status: int | None = None
         self._diagnosed_at, self._started_at = 0.0, time.monotonic()
@@ -106,8 +108,11 @@ class Manager(Job):
     def _shut_down(self) -> None:
         for name in reversed(self._own):
             if self._peers.is_alive(name) and (self._peers[name].instance, "shutdown") not in self._asked:
-                self._ask(name, "shutdown")
-                return
+                if time.monotonic() - self._ending_since.setdefault(name, time.monotonic()) < _SHUTDOWN_LIMIT:
+                    self._ask(name, "shutdown")
+                    return
+                self._log.warning(f"{name} does not answer; shutting down without it")
+                self._asked.add((self._peers[name].instance, "shutdown"))
         self.node.exit_status = self._exit_status
 
     def _ask(self, name: str, label: str) -> bool:

@@ -29,10 +29,12 @@ class LocalCores:
         self.slots, self._thread = slots or len(os.sched_getaffinity(0)), threading.local()
         self._context = multiprocessing.get_context("spawn")
         self._alive, self._keeping_alive = self._context.Pipe(duplex=False)
+        self._pools: list[ProcessPoolExecutor] = []
 
     def run(self, job: Job, folder: Path, start: Model | None) -> None:
         if not hasattr(self._thread, "pool"):
             self._thread.pool = ProcessPoolExecutor(1, self._context, _end_with, (self._alive,))
+            self._pools.append(self._thread.pool)
         try:
             self._thread.pool.submit(_work, job, folder, start).result()
         except BrokenProcessPool:
@@ -41,6 +43,8 @@ class LocalCores:
 
     def close(self) -> None:
         self._keeping_alive.close()  # an unfinished run goes on from its checkpoint
+        for pool in self._pools:  # or Python's exit would race with a pool that is just breaking
+            pool.shutdown()
 
 
 class RayCluster:
